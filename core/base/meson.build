@@ -1,0 +1,1 @@
+weft_sources += files('arena.c', 'diagnostic.c', 'error.c', 'map.c', 'text.c')

@@ -1,0 +1,12 @@
+/* One printer for the C family, driven by a target's dialect. */
+#ifndef WEFT_EMIT_EMIT_H
+#define WEFT_EMIT_EMIT_H
+
+#include "base/arena.h"
+
+struct ir_kernel;
+
+/* The source of a kernel that has been through the pipeline. It includes no header. */
+const char *emit_source(struct arena *arena, const struct ir_kernel *kernel);
+
+#endif

@@ -1,0 +1,47 @@
+/* The log: device memory, one for each stream, where kernels leave faults and prints. It starts
+ * as zeros. A record is a run of 64-bit words: (frame tag << 32 | site number), then the site's
+ * values, each as the `bits` of a struct constant. */
+#ifndef WEFT_IR_LOG_H
+#define WEFT_IR_LOG_H
+
+#include "base/diagnostic.h"
+#include "lang/type.h"
+
+enum {
+    LOG_FAULT_WORDS = 14,
+    LOG_PRINT_WORDS = 2 << 20
+};
+
+struct log_header {
+    uint32_t has_fault;
+    /* Words claimed by prints. Past LOG_PRINT_WORDS, some did not fit: those that did come first,
+     * and are followed by a zero word or the log's end. So a frame tag is never 0. */
+    uint32_t print_words;
+    uint64_t fault[LOG_FAULT_WORDS]; /* the first one */
+};
+
+struct log {
+    struct log_header header;
+    uint64_t prints[LOG_PRINT_WORDS];
+};
+
+/* A fault's values are those named here, as longs, then the work-item's coordinates. */
+enum site_kind {
+    SITE_INDEX,  /* index, extent */
+    SITE_SLICE,  /* start, stop, extent */
+    SITE_EXTENT, /* a function's view parameter: the extent given, the extent declared */
+    SITE_ASSERT,
+    SITE_PRINT,
+};
+
+/* A place in the source that can write a record. */
+struct site {
+    enum site_kind kind;
+    struct location at;
+    const char *text; /* the array's name, the assertion's text, or the format */
+    int axis, rank;   /* of the array */
+    int value_count;  /* without the coordinates */
+    const enum scalar *value_types;
+};
+
+#endif

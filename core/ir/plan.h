@@ -1,0 +1,44 @@
+/* What the runtime keeps of one compiled variant: when it applies, and how a frame becomes a
+ * dispatch. */
+#ifndef WEFT_IR_PLAN_H
+#define WEFT_IR_PLAN_H
+
+#include "ir/log.h"
+#include "ir/signature.h"
+
+enum {
+    MAX_ARGUMENT_BYTES = 3584
+};
+
+/* One run of generated code. Its parameters are the plan's buffers, then the log if it uses one,
+ * then the argument block if that is not empty. */
+struct dispatch {
+    /* Threads: the groups on each hardware axis. Lanes: [0] is the count of tiles. */
+    int64_t groups[3];
+    double work; /* lanes: a rough count of the instructions that all tiles take */
+    _Alignas(8) unsigned char arguments[MAX_ARGUMENT_BYTES];
+};
+
+struct plan {
+    const char *entry; /* the generated function's name */
+    int buffer_count;
+    int buffer_params[MAX_KERNEL_PARAMS]; /* each is passed as the address of its element 0 */
+    bool uses_log, prints;
+    int argument_bytes;
+    int group_size[3]; /* threads */
+    bool fastmath;
+    const struct site *sites; /* their locations point into the unit */
+    int site_count;
+    const struct plan_recipe *recipe;
+};
+
+struct ir_kernel;
+
+/* The plan of a finished kernel. It lives in `arena`, which need not be the kernel's. */
+const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel);
+
+/* Fills `out` for a launch with a non-empty range and the facts that the plan was made for. False
+ * if the variant rests on something that is not true of this frame: another is needed. */
+bool plan_prepare(const struct plan *plan, const int64_t *frame, struct dispatch *out);
+
+#endif

@@ -1,0 +1,39 @@
+/* Tokens, and the preprocessor that makes them from source text. */
+#ifndef WEFT_LANG_TOKEN_H
+#define WEFT_LANG_TOKEN_H
+
+#include "base/diagnostic.h"
+#include "lang/scalar.h"
+
+enum token_kind {
+    TOKEN_END,
+    TOKEN_NAME,    /* keywords too */
+    TOKEN_AT_NAME, /* `text` includes the @ */
+    TOKEN_PUNCT,
+    TOKEN_NUMBER, /* character constants too */
+    TOKEN_STRING, /* adjacent strings are joined */
+};
+
+struct token {
+    enum token_kind kind;
+    const char *text; /* the spelling; for a string, its contents with escapes decoded */
+    /* Where the user wrote it: in a macro's argument, else where the macro was used. */
+    struct location at;
+    bool follows_space;
+    struct constant number; /* with C's type; a float with no suffix is a double */
+    bool is_unsuffixed_float;
+};
+
+/* Both lists end with NULL, and may be NULL. A define is "NAME", "NAME=text" or "F(x)=text". */
+struct preprocess_options {
+    const char *const *defines;
+    const char *const *include_dirs;
+};
+
+/* The tokens of a module, ending with TOKEN_END. Copies what it keeps into `arena`. */
+const struct token *preprocess(struct arena *arena, const char *name, const char *text,
+                               size_t length, const struct preprocess_options *options);
+/* The same for a file of the embedded library, whose "quoted" includes are its neighbours. */
+const struct token *preprocess_library(struct arena *arena, const char *path);
+
+#endif

@@ -1,0 +1,25 @@
+/* From a checked kernel to IR that a target's printer can spell. */
+#ifndef WEFT_PASSES_PIPELINE_H
+#define WEFT_PASSES_PIPELINE_H
+
+#include "ir/signature.h"
+
+struct target;
+
+struct variant_request {
+    const struct signature *signature;
+    struct facts facts;
+    /* The launch at hand. The passes may rest on relations between its sizes, such as n <= m,
+     * which plan_prepare() then tests at each launch. With NULL, they rest on none. */
+    const int64_t *frame;
+    const struct target *target;
+    bool optimize; /* false for WEFT_OPTIMIZE=0 */
+};
+
+/* Reads the unit's trees and never writes them, so it needs no lock. */
+struct ir_kernel *pipeline_run(struct arena *arena, const struct variant_request *request);
+
+/* Fails on the mistakes that show only once calls are inlined, whatever the launch. */
+void pipeline_check(struct arena *arena, const struct signature *signature);
+
+#endif

@@ -1,0 +1,70 @@
+project(
+  'weft',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wvla',
+    '-Wno-missing-field-initializers',
+    # Constants are folded on the host, one rounding for each operation.
+    '-ffp-contract=off',
+  ),
+  language: 'c',
+)
+
+public_includes = include_directories('include')
+internal_includes = [public_includes, include_directories('core', '.')]
+
+# Each folder adds its sources and dependencies.
+weft_sources = []
+weft_dependencies = [
+  cc.find_library('m'),
+  dependency('threads'),
+  dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
+]
+subdir('core/base')
+subdir('core/lang')
+subdir('core/ir')
+subdir('core/passes')
+subdir('core/emit')
+subdir('core/runtime')
+subdir('shaders')
+subdir('backends')
+
+# The tests of the compiler's parts link this, to reach what the shared library hides.
+weft_internal = static_library(
+  'weft-internal',
+  weft_sources,
+  include_directories: internal_includes,
+  dependencies: weft_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+weft_internal_dep = declare_dependency(
+  link_with: weft_internal,
+  include_directories: internal_includes,
+  dependencies: weft_dependencies,
+)
+
+weft_library = shared_library(
+  'weft',
+  link_whole: weft_internal,
+  dependencies: weft_dependencies,
+  version: meson.project_version(),
+  install: true,
+)
+weft_dep = declare_dependency(link_with: weft_library, include_directories: public_includes)
+
+subdir('tools')
+subdir('examples')
+subdir('tests')
+subdir('bench')
