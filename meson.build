@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')
@@ -63,6 +63,14 @@ weft_library = shared_library(
   install: true,
 )
 weft_dep = declare_dependency(link_with: weft_library, include_directories: public_includes)
+
+install_headers('include/weft/weft.h', subdir: 'weft')
+import('pkgconfig').generate(
+  name: 'weft',
+  description: 'Write a kernel once, and run it on the CPU or a GPU',
+  libraries: ['-L${libdir}', '-lweft'],
+  install_dir: get_option('libdir') / 'pkgconfig',
+)
 
 subdir('tools')
 subdir('examples')

@@ -1,0 +1,49 @@
+#!/bin/bash
+# Takes a fresh Debian or Ubuntu machine to a running example, or to passing tests.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. tools/packages.sh
+
+build_packages=(gcc libc6-dev meson ninja-build pkg-config libxxhash-dev)
+test_packages=(g++ clang libcriterion-dev python3-numpy python3-pytest)
+
+usage() {
+    cat <<'END'
+usage: tools/setup.sh example|test [MESON OPTION...]
+
+Installs the packages that are missing, builds in build/, and then:
+  example   multiplies two matrices on every device, checks the result and prints the speed
+  test      runs the tests
+END
+}
+
+configure() {
+    if [ -f build/build.ninja ]; then
+        # Clearing what was found lets a package installed since then be seen.
+        meson configure --clearcache build >/dev/null
+        meson setup --reconfigure build "$@"
+    else
+        meson setup build "$@"
+    fi
+}
+
+case "${1-}" in
+example)
+    install_packages "${build_packages[@]}"
+    configure "${@:2}"
+    ninja -C build examples/matmul tools/weft
+    build/examples/matmul
+    ;;
+test)
+    install_packages "${build_packages[@]}" "${test_packages[@]}"
+    configure -Dtests=enabled "${@:2}"
+    python3 tests/run.py build
+    ;;
+-h | --help)
+    usage
+    ;;
+*)
+    usage >&2
+    exit 2
+    ;;
+esac
