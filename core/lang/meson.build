@@ -1,1 +1,2 @@
 weft_sources += files('op.c', 'scalar.c')
+weft_sources += files('type.c')

@@ -19,7 +19,7 @@ enum type_kind {
 };
 
 struct member {
-    const char *name;
+    const char *name; /* empty for an anonymous struct, whose members count as its parent's */
     const struct type *type; /* a scalar, struct or array */
     int64_t offset;
 };
@@ -53,7 +53,26 @@ struct type {
 
 const struct type *type_void(void);
 const struct type *type_scalar(enum scalar scalar);
+/* `shape` has `rank` positive extents, and the caller has checked that the size fits. */
+const struct type *type_array(struct arena *arena, const struct type *element, int rank,
+                              const int64_t *shape);
+const struct type *type_view(struct arena *arena, const struct type *element, int rank,
+                             const int64_t *shape, bool read_only);
 
+static inline bool type_has_axes(const struct type *type)
+{
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_VIEW;
+}
+
+/* The element of an array or view; any other type is its own. */
+static inline const struct type *type_element(const struct type *type)
+{
+    return type_has_axes(type) ? type->element : type;
+}
+
+/* Whether the two are one type of the language. A struct equals its clone. */
+bool type_equal(const struct type *a, const struct type *b);
+bool generic_values_equal(const struct generic_value *a, const struct generic_value *b, int count);
 /* Whether the two have the same scalars at the same offsets, and the same size. Allocates
  * nothing. Names do not count. */
 bool type_same_layout(const struct type *a, const struct type *b);
