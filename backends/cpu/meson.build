@@ -1,0 +1,16 @@
+weft_sources += files(
+  'backend.c',
+  'compiler.c',
+  'deputy.c',
+  'loader.c',
+  'memory.c',
+  'processor.c',
+  'scratch.c',
+  'team.c',
+)
+weft_dependencies += [
+  dependency('openmp'),
+  cc.find_library('dl', required: false),
+  # OpenMP's workers outlive every call, so dlclose() must leave their code in place.
+  declare_dependency(link_args: '-Wl,-z,nodelete'),
+]

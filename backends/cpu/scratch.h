@@ -1,0 +1,20 @@
+/* A private temporary folder, for the files that the C compiler and the loader need. */
+#ifndef WEFT_BACKENDS_CPU_SCRATCH_H
+#define WEFT_BACKENDS_CPU_SCRATCH_H
+
+#include "base/arena.h"
+
+/* Runs `work` with a new arena and a new folder, then removes both, with the folder's files. */
+weft_status scratch_try(void (*work)(struct arena *, const char *folder, void *), void *context);
+
+/* False, with errno set, if not all was written. */
+bool scratch_write_all(int file, const void *bytes, size_t size);
+
+/* Makes a file, and gives its path. */
+const char *scratch_write(struct arena *arena, const char *folder, const char *name,
+                          const void *bytes, size_t size);
+
+/* A file's bytes, terminated. A file that cannot be read is empty. */
+char *scratch_read(struct arena *arena, const char *path, size_t *size);
+
+#endif
