@@ -1,2 +1,3 @@
 weft_sources += files('op.c', 'scalar.c')
 weft_sources += files('type.c')
+weft_sources += files('condition.c', 'include.c', 'lexer.c', 'literal.c', 'macro.c', 'preprocess.c', 'source.c')
