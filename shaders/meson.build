@@ -1,5 +1,23 @@
 # The standard library, built into libweft. The compiler names a file by its path from here.
 shader_files = []
+shader_files += files(
+  'math/basic.weft',
+  'math/common.weft',
+  'math/convert.weft',
+  'math/erf.weft',
+  'math/exp.weft',
+  'math/exponent.weft',
+  'math/gamma.weft',
+  'math/hyperbolic.weft',
+  'math/integer.weft',
+  'math/inverse_trig.weft',
+  'math/log.weft',
+  'math/pair.weft',
+  'math/power.weft',
+  'math/precise.weft',
+  'math/remainder.weft',
+  'math/trig.weft',
+)
 
 weft_sources += custom_target(
   'shaders',
