@@ -1,0 +1,6 @@
+matmul_example = executable(
+  'matmul',
+  'matmul.c',
+  c_args: '-DKERNEL_PATH="@0@"'.format(meson.current_source_dir() / 'matmul.weft'),
+  dependencies: weft_dep,
+)

@@ -191,7 +191,7 @@ def remez(grid: list[Sample], terms: int) -> list[mp.mpf]:
         peaks = alternating_peaks(errors, terms + 1)
         if max(map(abs, errors)) < 1.02 * abs(level) or len(peaks) <= terms:
             break
-    return coefficients
+    return list(coefficients)
 
 
 def solve(fit: Fit, bits: int) -> tuple[list[mp.mpf], mp.mpf]:
@@ -221,7 +221,7 @@ def replace(pattern: str, text: str) -> int:
     """Puts `text` after the pattern's first group, in every file. Returns how many had it."""
     total = 0
     for path in LIBRARY.glob("*.weft"):
-        source, count = re.subn(pattern, lambda match: match[1] + text, path.read_text("utf-8"))
+        source, count = re.subn(pattern, rf"\g<1>{text}", path.read_text("utf-8"))
         if count:
             path.write_text(source, "utf-8")
         total += count

@@ -1,0 +1,25 @@
+weft_command = executable(
+  'weft',
+  files(
+    'array.c',
+    'call.c',
+    'directives.c',
+    'expect.c',
+    'files.c',
+    'literal.c',
+    'main.c',
+    'npy_data.c',
+    'npy_header.c',
+    'number.c',
+    'options.c',
+    'print.c',
+    'run.c',
+    'scope.c',
+    'test.c',
+    'value.c',
+  ),
+  dependencies: [weft_dep, cc.find_library('m')],
+  install: true,
+  # Finds the library under any prefix, and with no run of ldconfig.
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+)
