@@ -8,3 +8,4 @@ test_env = environment(test_variables)
 test_timeout = 900
 
 subdir('unit')
+subdir('cuda_driver')

@@ -113,6 +113,9 @@ static int list_flags(const struct nvrtc *nvrtc, bool fastmath, const char *flag
     flags[count++] = "--std=c++17";
     flags[count++] = "--generate-line-info";
     flags[count++] = "--disable-warnings";
+    /* Since 12.9 NVRTC has a disk cache, which would only repeat Weft's. */
+    if (nvrtc->major > 12 || nvrtc->minor >= 9)
+        flags[count++] = "--no-cache";
     if (fastmath)
         flags[count++] = "--use_fast_math";
     /* These two take back part of --use_fast_math. */

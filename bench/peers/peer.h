@@ -1,0 +1,34 @@
+/* What a peer's library exports. Each peer is one file, which the benchmark compiles on the machine
+ * where it runs. The file defines peer_run() or peer_compile(), and its folder's platform.h defines
+ * the rest. A peer that fails says why and exits. */
+#ifndef WEFT_BENCH_PEERS_PEER_H
+#define WEFT_BENCH_PEERS_PEER_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An array, or a number. */
+struct peer_arg {
+    void *data;
+    long extents[8];
+    double number;
+};
+
+/* Queues the work once. It takes the Weft kernel's arguments, in the same order. */
+void peer_run(const struct peer_arg *args);
+/* Compiles Weft's generated source with the compiler and flags that the backend uses. */
+void peer_compile(const char *source, const char *scratch_folder);
+
+/* A copy of `data` on the device. */
+void *peer_upload(const void *data, size_t bytes);
+void peer_download(void *to, const void *from, size_t bytes);
+void peer_wait(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,154 @@
+/* Each function is defined under cuda.h's own prototype. Its pool never reuses a freed block, so
+ * that memory runs out unless the backend trims it. */
+#include "fake.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* NOLINTBEGIN(readability-*): the parameters are NVIDIA's */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define PRIMARY ((CUcontext)&fake)
+#define HOST(pointer) ((void *)(uintptr_t)(pointer))
+#define DEFINE(name, parameters, ...) \
+    CUresult name parameters          \
+    {                                 \
+        __VA_ARGS__;                  \
+        return CUDA_SUCCESS;          \
+    }
+#define DEFINE_IN_CONTEXT(name, parameters, ...) \
+    DEFINE(name, parameters, fake.strays += contexts[depth] != PRIMARY; __VA_ARGS__)
+
+struct fake fake = {.architecture = 90, .has_pools = true};
+
+static _Thread_local CUcontext contexts[8];
+static _Thread_local int depth;
+
+static void *new_object(void)
+{
+    fake.objects++;
+    return &fake;
+}
+
+static int attribute_value(CUdevice_attribute attribute)
+{
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+        return fake.architecture / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        return fake.architecture % 10;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+        return FAKE_MULTIPROCESSORS;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+        return fake.has_pools;
+    default:
+        return 0;
+    }
+}
+
+/* A block has its size before it, and starts as junk. */
+static CUresult allocate(CUdeviceptr *out, size_t bytes)
+{
+    if (fake.used + fake.pooled + bytes > FAKE_MEMORY_BYTES)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    size_t *block = malloc(sizeof bytes + bytes);
+    *block = bytes;
+    *out = (uintptr_t)memset(block + 1, 0xa5, bytes);
+    fake.used += bytes;
+    fake.objects++;
+    return CUDA_SUCCESS;
+}
+
+static size_t release(CUdeviceptr pointer)
+{
+    size_t *block = (size_t *)HOST(pointer) - 1;
+    size_t bytes = *block;
+    free(block);
+    fake.used -= bytes;
+    fake.objects--;
+    return bytes;
+}
+
+static void repeat(CUdeviceptr to, const void *value, size_t size, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(HOST(to + i * size), value, size);
+}
+
+CUresult cuInit(unsigned flags)
+{
+    return fake.start_result;
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    fake.strays += contexts[depth] != PRIMARY;
+    return fake.wait_result;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *out, size_t bytes)
+{
+    fake.strays += contexts[depth] != PRIMARY;
+    return allocate(out, bytes);
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *out, size_t bytes, CUmemoryPool pool, CUstream stream)
+{
+    return fake.has_pools ? cuMemAlloc(out, bytes) : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+/* clang-format off */
+DEFINE(cuDriverGetVersion, (int *out), *out = 13000)
+DEFINE(cuGetErrorName, (CUresult result, const char **out), *out = "FAKE_ERROR")
+DEFINE(cuGetErrorString, (CUresult result, const char **out), *out = "a fake failure")
+DEFINE(cuDeviceGetCount, (int *out), *out = 1)
+DEFINE(cuDeviceGet, (CUdevice *out, int index), *out = index)
+DEFINE(cuDeviceGetName, (char *out, int size, CUdevice device), snprintf(out, size, "Fake"))
+DEFINE(cuDeviceGetAttribute, (int *out, CUdevice_attribute attribute, CUdevice device),
+       *out = attribute_value(attribute))
+DEFINE(cuDeviceTotalMem, (size_t *out, CUdevice device), *out = FAKE_MEMORY_BYTES)
+DEFINE(cuDevicePrimaryCtxRetain, (CUcontext *out, CUdevice device), *out = PRIMARY; fake.retains++)
+DEFINE(cuDevicePrimaryCtxRelease, (CUdevice device), fake.retains--)
+DEFINE(cuCtxGetCurrent, (CUcontext *out), *out = contexts[depth])
+DEFINE(cuCtxPushCurrent, (CUcontext context), contexts[++depth] = context)
+DEFINE(cuCtxPopCurrent, (CUcontext *out), *out = contexts[depth--])
+DEFINE(cuMemPoolCreate, (CUmemoryPool *out, const CUmemPoolProps *properties), *out = new_object())
+DEFINE(cuMemPoolDestroy, (CUmemoryPool pool), fake.objects--)
+DEFINE(cuMemPoolSetAttribute, (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
+       (void)value)
+DEFINE(cuMemPoolTrimTo, (CUmemoryPool pool, size_t bytes), fake.pooled = bytes)
+
+DEFINE_IN_CONTEXT(cuStreamCreate, (CUstream *out, unsigned flags), *out = new_object())
+DEFINE_IN_CONTEXT(cuStreamDestroy, (CUstream stream), fake.objects--)
+DEFINE_IN_CONTEXT(cuMemGetInfo, (size_t *available, size_t *total),
+                  *total = FAKE_MEMORY_BYTES; *available = *total - fake.used - fake.pooled)
+DEFINE_IN_CONTEXT(cuMemFree, (CUdeviceptr pointer), release(pointer))
+DEFINE_IN_CONTEXT(cuMemFreeAsync, (CUdeviceptr pointer, CUstream stream),
+                  fake.pooled += release(pointer))
+DEFINE_IN_CONTEXT(cuMemcpyHtoDAsync, (CUdeviceptr to, const void *from, size_t bytes, CUstream s),
+                  memcpy(HOST(to), from, bytes))
+DEFINE_IN_CONTEXT(cuMemcpyDtoHAsync, (void *to, CUdeviceptr from, size_t bytes, CUstream s),
+                  memcpy(to, HOST(from), bytes))
+DEFINE_IN_CONTEXT(cuMemcpyDtoDAsync, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream s),
+                  memcpy(HOST(to), HOST(from), bytes))
+DEFINE_IN_CONTEXT(cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t count, CUstream s),
+                  repeat(to, &value, sizeof value, count))
+DEFINE_IN_CONTEXT(cuMemsetD16Async, (CUdeviceptr to, uint16_t value, size_t count, CUstream s),
+                  repeat(to, &value, sizeof value, count))
+DEFINE_IN_CONTEXT(cuMemsetD32Async, (CUdeviceptr to, unsigned value, size_t count, CUstream s),
+                  repeat(to, &value, sizeof value, count))
+DEFINE_IN_CONTEXT(cuModuleLoadData, (CUmodule *out, const void *image),
+                  *out = new_object(); fake.image_is_ptx = memcmp(image, "\177ELF", 4) != 0)
+DEFINE_IN_CONTEXT(cuModuleUnload, (CUmodule module), fake.objects--)
+DEFINE_IN_CONTEXT(cuModuleGetFunction, (CUfunction *out, CUmodule module, const char *name),
+                  *out = (CUfunction)module)
+DEFINE_IN_CONTEXT(cuLaunchKernel,
+                  (CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                   unsigned by, unsigned bz, unsigned shared, CUstream s, void **values, void **more),
+                  memcpy(fake.shape, (unsigned[]){gx, gy, gz, bx, by, bz}, sizeof fake.shape);
+                  for (int i = 0; i < 4; i++)
+                      memcpy(&fake.parameters[i], values[i], sizeof fake.parameters[i]))
+/* clang-format on */
+
+/* NOLINTEND(readability-*) */

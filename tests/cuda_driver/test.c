@@ -1,0 +1,178 @@
+/* The CUDA backend behind its table, with the real NVRTC and a fake driver. The fake is linked in
+ * under the driver's name, so it is what the backend finds, with or without a GPU. */
+#include "fake.h"
+
+#include "backends/cuda/compiler.h"
+
+#include <criterion/criterion.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct backend cuda_backend;
+
+#define OK(call) cr_assert_eq(call, WEFT_OK, "%s", error_message())
+#define FAILS(call, status, words)                                        \
+    do {                                                                  \
+        cr_assert_eq(call, status);                                       \
+        cr_assert(strstr(error_message(), words), "%s", error_message()); \
+    } while (0)
+
+static const struct backend *const cuda = &cuda_backend;
+static const struct plan plan = {.entry = "entry",
+                                 .buffer_count = 2,
+                                 .uses_log = true,
+                                 .argument_bytes = 8,
+                                 .group_size = {32, 4, 2}};
+static const char source[] =
+    "extern \"C\" __global__ void entry(float *a, float *b, int *log, long n)"
+    "{ a[n] = a[0] / a[1] + a[2] * a[3]; }";
+
+/* Each test has a process of its own. */
+static struct backend_device *device;
+static struct backend_stream *stream;
+static struct device_info info;
+
+static void need_nvrtc(void)
+{
+    struct nvrtc nvrtc;
+    if (nvrtc_open(13, 90, &nvrtc))
+        cr_skip_test("%s", error_message());
+}
+
+static void open_device(void)
+{
+    need_nvrtc();
+    OK(cuda->open(0, &device, &info));
+    OK(cuda->stream_new(device, &stream));
+}
+
+static void close_device(void)
+{
+    cuda->stream_free(stream);
+    cuda->close(device);
+    cr_assert_eq(fake.strays, 0);
+    cr_assert_eq(fake.objects, 0);
+    cr_assert_eq(fake.retains, 0);
+}
+
+static struct backend_program *load_kernel(void)
+{
+    struct binary binary;
+    struct backend_program *program;
+    OK(cuda->build(device, &plan, source, &binary));
+    OK(cuda->load(device, &plan, &binary, &program));
+    free(binary.bytes);
+    return program;
+}
+
+Test(cuda_driver, moves_data_and_keeps_the_callers_context)
+{
+    CUcontext callers = (CUcontext)&info, current;
+    cuCtxPushCurrent(callers);
+    open_device();
+    cr_assert_eq(info.compute_units, FAKE_MULTIPROCESSORS);
+    struct backend_memory *memory;
+    OK(cuda->allocate(stream, 16, true, &memory));
+    OK(cuda->fill(stream, (struct address){memory, 0}, 0x04030201, 4, 1));
+    OK(cuda->fill(stream, (struct address){memory, 4}, 0x0605, 2, 2));
+    OK(cuda->fill(stream, (struct address){memory, 8}, 7, 1, 1));
+    OK(cuda->write(stream, (struct address){memory, 9}, (char[]){8, 9}, 2));
+    OK(cuda->copy(stream, (struct address){memory, 12}, (struct address){memory, 1}, 2));
+    char bytes[15];
+    OK(cuda->read(stream, bytes, (struct address){memory, 1}, sizeof bytes));
+    static const char expected[] = {2, 3, 4, 5, 6, 5, 6, 7, 8, 9, 0, 2, 3, 0, 0};
+    cr_assert_arr_eq(bytes, expected, sizeof bytes);
+    cuda->release(stream, memory);
+    cuda->unload(device, load_kernel());
+    close_device();
+    cuCtxGetCurrent(&current);
+    cr_assert_eq(current, callers);
+}
+
+static void *launch(void *program)
+{
+    struct backend_memory *memory;
+    if (cuda->allocate(stream, 64, false, &memory))
+        return NULL;
+    struct address buffers[] = {{memory, 24}, {NULL, 0}, {memory, 0}};
+    struct dispatch dispatch = {.groups = {5, 6, 7}, .arguments = {42}};
+    weft_status status = cuda->launch(stream, program, &plan, buffers, &dispatch);
+    cuda->release(stream, memory);
+    return status ? NULL : program;
+}
+
+Test(cuda_driver, launches_from_any_thread)
+{
+    open_device();
+    struct backend_program *program = load_kernel();
+    cr_assert_not(fake.image_is_ptx);
+    pthread_t thread;
+    void *result;
+    cr_assert_eq(pthread_create(&thread, NULL, launch, program), 0);
+    pthread_join(thread, &result);
+    cr_assert_not_null(result);
+    static const unsigned shape[] = {5, 6, 7, 32, 4, 2};
+    cr_assert_arr_eq(fake.shape, shape, sizeof shape);
+    cr_assert_eq(fake.parameters[0], fake.parameters[2] + 24);
+    cr_assert_eq(fake.parameters[1], 0);
+    cr_assert_eq(fake.parameters[3], 42);
+    cuda->unload(device, program);
+    close_device();
+}
+
+Test(cuda_driver, recovers_from_running_out_of_memory)
+{
+    for (int has_pools = 0; has_pools < 2; has_pools++) {
+        fake.has_pools = has_pools;
+        open_device();
+        struct backend_memory *first, *second;
+        OK(cuda->allocate(stream, 600000, false, &first));
+        FAILS(cuda->allocate(stream, 700000, false, &second), WEFT_ERROR_MEMORY,
+              "700000 bytes were asked for, with 448576 of 1048576 free");
+        cuda->release(stream, first);
+        OK(cuda->allocate(stream, 700000, false, &second));
+        cuda->release(stream, second);
+        close_device();
+    }
+}
+
+Test(cuda_driver, gives_ptx_to_a_device_newer_than_nvrtc)
+{
+    fake.architecture = 990;
+    open_device();
+    cuda->unload(device, load_kernel());
+    cr_assert(fake.image_is_ptx);
+    close_device();
+}
+
+Test(cuda_driver, approximates_only_under_fastmath_and_never_fuses)
+{
+    fake.architecture = 990;
+    open_device();
+    for (int fastmath = 0; fastmath < 2; fastmath++) {
+        struct binary ptx;
+        OK(cuda->build(device, &(struct plan){.fastmath = fastmath}, source, &ptx));
+        cr_assert(strstr(ptx.bytes, fastmath ? "div.approx.f32" : "div.rn.f32"));
+        cr_assert(strstr(ptx.bytes, "add.rn.f32") && !strstr(ptx.bytes, "fma."));
+        free(ptx.bytes);
+    }
+    close_device();
+}
+
+Test(cuda_driver, explains_failures)
+{
+    int count;
+    fake.start_result = CUDA_ERROR_NO_DEVICE;
+    FAILS(cuda->count_devices(&count), WEFT_ERROR_SYSTEM, "CUDA_VISIBLE_DEVICES");
+    fake.start_result = CUDA_SUCCESS;
+    fake.architecture = 61;
+    FAILS(cuda->open(0, &device, &info), WEFT_ERROR_SYSTEM, "compute capability 6.1");
+    fake.architecture = 90;
+    open_device();
+    struct binary binary;
+    FAILS(cuda->build(device, &plan, "#error planted", &binary), WEFT_ERROR_SYSTEM, "planted");
+    fake.wait_result = CUDA_ERROR_ILLEGAL_ADDRESS;
+    FAILS(cuda->wait(stream), WEFT_ERROR_KERNEL, "@inbounds");
+    close_device();
+}
