@@ -1,3 +1,5 @@
+executable('axpy', 'axpy.c', dependencies: weft_dep)
+
 matmul_example = executable(
   'matmul',
   'matmul.c',

@@ -1,0 +1,9 @@
+test(
+  'install',
+  python_test,
+  args: files('test_install.py'),
+  env: test_variables + {'WEFT_BUILD': meson.project_build_root()},
+  depends: weft_command,
+  suite: 'install',
+  timeout: test_timeout,
+)
