@@ -43,9 +43,9 @@ static void list_device(struct scope *scope, const char *backend, int index)
         return;
     }
     const weft_device_info *info = weft_device_describe(device);
-    printf("%-9s %s: %d %s%s, %.1f GiB\n", spec, info->name, info->compute_units,
+    printf("%-9s %s: %d %s%s, %.1f GiB; %s\n", spec, info->name, info->compute_units,
            info->is_gpu ? "multiprocessor" : "thread", info->compute_units == 1 ? "" : "s",
-           (double)info->memory_bytes / (1 << 30));
+           (double)info->memory_bytes / (1 << 30), info->features);
     weft_close(device);
 }
 
