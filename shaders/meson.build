@@ -1,5 +1,5 @@
 # The standard library, built into libweft. The compiler names a file by its path from here.
-shader_files = []
+shader_files = files('runtime/copy.weft')
 shader_files += files(
   'math/basic.weft',
   'math/common.weft',

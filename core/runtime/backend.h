@@ -14,6 +14,7 @@ struct backend_program;
 
 struct device_info {
     char name[128];
+    char features[128]; /* words with spaces between: "f64 avx512" */
     bool is_gpu;
     int64_t memory_bytes;
     int compute_units; /* threads of a CPU, multiprocessors of a GPU */

@@ -91,6 +91,7 @@ typedef struct weft_device_info {
     bool is_gpu;
     int compute_units; /* a CPU's threads, a GPU's multiprocessors */
     int64_t memory_bytes;
+    const char *features; /* words with spaces between, such as "f64 avx512" */
 } weft_device_info;
 
 /* Both last as long as the device. */

@@ -1,0 +1,124 @@
+#include "runtime/backends.h"
+
+#include "runtime/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct backend cpu_backend, cuda_backend;
+
+#define NOT_WRITTEN "this version of Weft has no such backend; use cuda or cpu"
+
+/* In the order that "auto" tries them. */
+static const struct backend_row table[] = {
+#ifdef WEFT_HAVE_CUDA
+    {"cuda", .backend = &cuda_backend},
+#else
+    {"cuda", .absence = "it was left out of this build of Weft, which found no cuda.h and nvrtc.h "
+                        "or was given -Dcuda=disabled; install the CUDA toolkit and build again"},
+#endif
+    {"vulkan", .absence = NOT_WRITTEN},
+    {"opencl", .absence = NOT_WRITTEN},
+    {"cpu", "openmp", &cpu_backend, .is_fallback = true},
+};
+
+enum {
+    SPEC_BYTES = 256,
+    INDEX_DIGITS = 6
+};
+
+const char *weft_backend_name(int index)
+{
+    return index >= 0 && index < COUNT_OF(table) ? table[index].name : NULL;
+}
+
+weft_status backend_check_present(const struct backend_row *row)
+{
+    if (row->backend)
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_SYSTEM, "%s cannot start: %s", row->name, row->absence);
+}
+
+/* Lowers the case, whatever the locale, and drops spaces. */
+static weft_status normalize(const char *spec, char out[SPEC_BYTES])
+{
+    if (strnlen(spec, SPEC_BYTES) == SPEC_BYTES)
+        return error_set(WEFT_ERROR_ARGUMENT, "the backend \"%.20s...\" is over %d characters long",
+                         spec, SPEC_BYTES - 1);
+    for (; *spec; spec++)
+        if (!strchr(" \t\r\n", *spec))
+            *out++ = (char)(*spec >= 'A' && *spec <= 'Z' ? *spec - 'A' + 'a' : *spec);
+    *out = '\0';
+    return WEFT_OK;
+}
+
+static const struct backend_row *find_row(const char *name)
+{
+    char names[SPEC_BYTES] = "";
+    for (const struct backend_row *row = table; row < table + COUNT_OF(table); row++) {
+        if (!strcmp(name, row->name) || (row->alias && !strcmp(name, row->alias)))
+            return row;
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", row->name);
+    }
+    error_set(WEFT_ERROR_ARGUMENT, "there is no backend \"%s\"; the backends are %s", name, names);
+    return NULL;
+}
+
+const struct backend_row *backend_find(const char *name)
+{
+    char plain[SPEC_BYTES];
+    if (!name) {
+        error_set(WEFT_ERROR_ARGUMENT, "the backend's name is NULL");
+        return NULL;
+    }
+    const struct backend_row *row = normalize(name, plain) ? NULL : find_row(plain);
+    return row && !backend_check_present(row) ? row : NULL;
+}
+
+static weft_status add_choice(struct choices *choices, struct choice choice)
+{
+    if (choices->count == MAX_CHOICES)
+        return error_set(WEFT_ERROR_ARGUMENT, "a list of backends may hold at most %d",
+                         MAX_CHOICES);
+    choices->items[choices->count++] = choice;
+    return WEFT_OK;
+}
+
+static weft_status add_automatic(struct choices *choices)
+{
+    for (const struct backend_row *row = table; row < table + COUNT_OF(table); row++)
+        if (add_choice(choices, (struct choice){row, 0, !row->is_fallback}))
+            return error_status();
+    return WEFT_OK;
+}
+
+/* `item` is "cuda" or "cuda:1". */
+static weft_status add_named(struct choices *choices, char *item)
+{
+    const char *name = strsep(&item, ":");
+    const struct backend_row *row = find_row(name);
+    if (!row)
+        return error_status();
+    const char *number = item ? item : "0";
+    size_t digits = strspn(number, "0123456789");
+    if (!digits || digits > INDEX_DIGITS || number[digits])
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "\"%s:%s\" names no device; write its number, as in %s:0", name, number,
+                         name);
+    return add_choice(choices, (struct choice){row, (int)strtol(number, NULL, 10)});
+}
+
+weft_status choices_parse(const char *spec, struct choices *out)
+{
+    char plain[SPEC_BYTES];
+    out->count = 0;
+    weft_status status = normalize(spec, plain);
+    for (char *rest = plain; rest && !status;) {
+        char *item = strsep(&rest, ",");
+        if (*item)
+            status = strcmp(item, "auto") ? add_named(out, item) : add_automatic(out);
+    }
+    return status || out->count ? status : add_automatic(out);
+}

@@ -1,0 +1,38 @@
+/* The table of backends, which alone names them, and the text that chooses among them. */
+#ifndef WEFT_RUNTIME_BACKENDS_H
+#define WEFT_RUNTIME_BACKENDS_H
+
+#include "runtime/backend.h"
+
+struct backend_row {
+    const char *name, *alias;
+    const struct backend *backend;
+    const char *absence; /* why `backend` is NULL */
+    bool is_fallback;    /* "auto" takes it even though it is no GPU */
+};
+
+/* Fails, saying why, unless the backend is in this build. */
+weft_status backend_check_present(const struct backend_row *row);
+/* The row that `name` means, if it is in this build. Else NULL, with the error set. */
+const struct backend_row *backend_find(const char *name);
+
+enum {
+    MAX_CHOICES = 32
+};
+
+struct choice {
+    const struct backend_row *row;
+    int index;
+    bool needs_gpu;
+};
+
+/* The devices to try, in order. */
+struct choices {
+    struct choice items[MAX_CHOICES];
+    int count;
+};
+
+/* Reads a value of WEFT_BACKEND. */
+weft_status choices_parse(const char *spec, struct choices *out);
+
+#endif

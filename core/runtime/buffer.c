@@ -1,0 +1,165 @@
+#include "runtime/buffer.h"
+
+#include "runtime/types.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+_Static_assert(WEFT_MAX_RANK == MAX_RANK, "the header and the language agree");
+
+#define MAX_BUFFER_BYTES (INT64_C(1) << 62)
+
+const char *shape_text(const weft_shape *shape, char text[SHAPE_TEXT_BYTES])
+{
+    int used = snprintf(text, SHAPE_TEXT_BYTES, "(");
+    for (int axis = 0; axis < shape->rank; axis++)
+        used += snprintf(text + used, (size_t)(SHAPE_TEXT_BYTES - used), "%s%" PRId64,
+                         axis ? ", " : "", shape->extents[axis]);
+    snprintf(text + used, (size_t)(SHAPE_TEXT_BYTES - used), ")");
+    return text;
+}
+
+weft_status shape_check(const weft_shape *shape, int64_t element_bytes)
+{
+    if (shape->rank < 0 || shape->rank > MAX_RANK)
+        return error_set(WEFT_ERROR_ARGUMENT, "a shape has rank 0 to %d, not %d", MAX_RANK,
+                         shape->rank);
+    int64_t bytes = element_bytes;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t extent = shape->extents[axis];
+        if (extent < 0)
+            return error_set(WEFT_ERROR_ARGUMENT, "the shape %s has a negative extent",
+                             SHAPE_TEXT(shape));
+        if (extent && (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > MAX_BUFFER_BYTES))
+            return error_set(WEFT_ERROR_MEMORY,
+                             "the shape %s is too large: with %" PRId64
+                             "-byte elements it spans more than 2^62 bytes",
+                             SHAPE_TEXT(shape), element_bytes);
+    }
+    return WEFT_OK;
+}
+
+weft_status buffer_check(const weft_buffer *buffer)
+{
+    return buffer ? process_check(buffer->device->generation) : null_handle("buffer");
+}
+
+static struct view_facts find_facts(const weft_buffer *buffer)
+{
+    struct view_facts facts = {.is_dense = true};
+    int64_t dense_stride = 1;
+    for (int axis = buffer->shape.rank; axis--;) {
+        int64_t extent = buffer->shape.extents[axis];
+        if (extent != 1 && buffer->strides[axis] != dense_stride)
+            facts.is_dense = false;
+        if (buffer->strides[axis] == 1 && !facts.unit_axis)
+            facts.unit_axis = (uint8_t)(axis + 1);
+        dense_stride *= extent;
+    }
+    return facts.is_dense || !buffer->bytes ? (struct view_facts){.is_dense = true} : facts;
+}
+
+void buffer_summarize(weft_buffer *buffer)
+{
+    const struct type *element = type_of(buffer->type);
+    buffer->bytes = element->size;
+    buffer->first_byte = buffer->offset;
+    buffer->end_byte = buffer->offset + element->size;
+    buffer->is_small = true;
+    for (int axis = 0; axis < buffer->shape.rank; axis++) {
+        int64_t extent = buffer->shape.extents[axis];
+        int64_t reach = extent ? (extent - 1) * buffer->strides[axis] * element->size : 0;
+        *(reach < 0 ? &buffer->first_byte : &buffer->end_byte) += reach;
+        buffer->bytes *= extent;
+        buffer->is_small &= extent < SMALL_LIMIT;
+    }
+    if (!buffer->bytes)
+        buffer->offset = buffer->first_byte = buffer->end_byte = 0;
+    else if ((buffer->end_byte - buffer->first_byte) / smallest_scalar(element) >= SMALL_LIMIT)
+        buffer->is_small = false;
+    buffer->facts = find_facts(buffer);
+}
+
+weft_status buffer_describe(weft_device *device, weft_type type, const weft_shape *shape,
+                            weft_buffer *out)
+{
+    weft_status status = type ? shape_check(shape, type_of(type)->size) : null_handle("type");
+    if (status)
+        return status;
+    *out = (weft_buffer){.device = device, .type = type, .shape.rank = shape->rank};
+    int64_t stride = 1;
+    for (int axis = shape->rank; axis--;) {
+        out->shape.extents[axis] = shape->extents[axis];
+        out->strides[axis] = stride;
+        stride *= shape->extents[axis];
+    }
+    buffer_summarize(out);
+    return WEFT_OK;
+}
+
+static weft_status add_storage(weft_buffer *buffer, bool zeroed)
+{
+    struct storage *storage = buffer->storage = host_allocate(sizeof *storage);
+    if (!storage)
+        return WEFT_ERROR_MEMORY;
+    if (buffer->bytes &&
+        stream_allocate(&buffer->device->stream, buffer->bytes, zeroed, &storage->memory)) {
+        free(storage);
+        return error_status();
+    }
+    storage->references = 1;
+    device_retain(buffer->device);
+    return WEFT_OK;
+}
+
+weft_buffer *buffer_allocate(weft_device *device, weft_type type, const weft_shape *shape,
+                             bool zeroed)
+{
+    weft_buffer *buffer = host_allocate(sizeof *buffer);
+    if (buffer && !buffer_describe(device, type, shape, buffer) && !add_storage(buffer, zeroed))
+        return buffer;
+    free(buffer);
+    return NULL;
+}
+
+weft_buffer *weft_buffer_new(weft_device *device, weft_type type, weft_shape shape,
+                             const void *data)
+{
+    weft_buffer *buffer =
+        device_check(device) ? NULL : buffer_allocate(device, type, &shape, !data);
+    if (buffer && data && weft_write(buffer, data, (size_t)buffer->bytes)) {
+        weft_buffer_free(buffer);
+        return NULL;
+    }
+    return buffer;
+}
+
+void weft_buffer_free(weft_buffer *buffer)
+{
+    if (!buffer || process_inherited(buffer->device->generation))
+        return;
+    struct storage *storage = buffer->storage;
+    if (atomic_fetch_sub(&storage->references, 1) == 1) {
+        if (storage->memory)
+            stream_release(&buffer->device->stream, storage->memory);
+        free(storage);
+        device_release(buffer->device);
+    }
+    free(buffer);
+}
+
+weft_shape weft_buffer_shape(const weft_buffer *buffer)
+{
+    return buffer ? buffer->shape : (weft_shape){0};
+}
+
+weft_type weft_buffer_type(const weft_buffer *buffer)
+{
+    return buffer ? buffer->type : NULL;
+}
+
+size_t weft_buffer_bytes(const weft_buffer *buffer)
+{
+    return buffer ? (size_t)buffer->bytes : 0;
+}

@@ -1,0 +1,60 @@
+/* A buffer is an immutable view of counted storage. What a launch needs to know of it is worked
+ * out once, when it is made. */
+#ifndef WEFT_RUNTIME_BUFFER_H
+#define WEFT_RUNTIME_BUFFER_H
+
+#include "runtime/device.h"
+
+struct storage {
+    atomic_long references;
+    struct backend_memory *memory; /* NULL if it is empty */
+};
+
+struct weft_buffer {
+    weft_device *device;
+    struct storage *storage; /* NULL where a buffer is only described */
+    weft_type type;
+    weft_shape shape;
+    int64_t strides[MAX_RANK]; /* in elements */
+    int64_t offset;            /* of element 0, in bytes */
+
+    /* buffer_summarize() sets the rest. */
+    int64_t bytes;
+    int64_t first_byte, end_byte; /* the part of the storage that it spans */
+    struct view_facts facts;
+    bool is_small;
+};
+
+enum {
+    SHAPE_TEXT_BYTES = 192
+};
+
+const char *shape_text(const weft_shape *shape, char text[SHAPE_TEXT_BYTES]);
+/* "(2, 3)". It lasts to the end of the enclosing block. */
+#define SHAPE_TEXT(shape) shape_text(shape, (char[SHAPE_TEXT_BYTES]){0})
+
+/* Fails unless an array can have this shape. */
+weft_status shape_check(const weft_shape *shape, int64_t element_bytes);
+/* Fails if the buffer is NULL or inherited. */
+weft_status buffer_check(const weft_buffer *buffer);
+/* A new row-major buffer's description, with no storage. */
+weft_status buffer_describe(weft_device *device, weft_type type, const weft_shape *shape,
+                            weft_buffer *out);
+weft_buffer *buffer_allocate(weft_device *device, weft_type type, const weft_shape *shape,
+                             bool zeroed);
+void buffer_summarize(weft_buffer *buffer);
+
+static inline struct address buffer_address(const weft_buffer *buffer)
+{
+    return buffer->bytes ? (struct address){buffer->storage->memory, buffer->offset}
+                         : (struct address){0};
+}
+
+/* Compares only the spans, so two views that interleave count as overlapping. */
+static inline bool buffers_may_overlap(const weft_buffer *a, const weft_buffer *b)
+{
+    return a->storage == b->storage && a->storage && a->first_byte < b->end_byte &&
+           b->first_byte < a->end_byte;
+}
+
+#endif

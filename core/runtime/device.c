@@ -1,0 +1,154 @@
+#include "runtime/device.h"
+
+#include "runtime/module.h"
+#include "runtime/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+weft_status device_check(const weft_device *device)
+{
+    return device ? process_check(device->generation) : null_handle("device");
+}
+
+void device_retain(weft_device *device)
+{
+    atomic_fetch_add(&device->references, 1);
+}
+
+void device_release(weft_device *device)
+{
+    if (atomic_fetch_sub(&device->references, 1) > 1)
+        return;
+    if (device->copier)
+        module_destroy(device->copier);
+    stream_close(&device->stream);
+    device->backend->close(device->native);
+    free(device);
+}
+
+static weft_status check_index(const struct choice *choice)
+{
+    const char *name = choice->row->name;
+    int count;
+    if (backend_check_present(choice->row) || choice->row->backend->count_devices(&count))
+        return error_status();
+    if (choice->index < count)
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_ARGUMENT, "there is no %s:%d: %s has %d device%s, numbered from 0",
+                     name, choice->index, name, count, plural(count));
+}
+
+static void describe(weft_device *device, const struct choice *choice)
+{
+    device->description = (weft_device_info){
+        .size = sizeof(weft_device_info),
+        .name = device->info.name,
+        .backend = choice->row->name,
+        .index = choice->index,
+        .features = device->info.features,
+        .is_gpu = device->info.is_gpu,
+        .compute_units = device->info.compute_units,
+        .memory_bytes = device->info.memory_bytes,
+    };
+}
+
+static weft_status start(weft_device *device, const struct choice *choice)
+{
+    const struct backend *backend = device->backend = choice->row->backend;
+    if (check_index(choice) || backend->open(choice->index, &device->native, &device->info))
+        return error_status();
+    describe(device, choice);
+    weft_status status = choice->needs_gpu && !device->info.is_gpu
+                             ? error_set(WEFT_ERROR_SYSTEM, "%s has no GPU", choice->row->name)
+                             : stream_open(&device->stream, backend, device->native);
+    if (status)
+        backend->close(device->native);
+    return status;
+}
+
+/* If none starts, the error gives every reason, one to a line. */
+static weft_status start_first(weft_device *device, const struct choices *choices)
+{
+    struct saved_error reasons = {WEFT_OK};
+    for (const struct choice *choice = choices->items; choice < choices->items + choices->count;
+         choice++) {
+        reasons.status = start(device, choice);
+        if (!reasons.status)
+            return WEFT_OK;
+        say(device->verbose, "passed over %s: %s", choice->row->name, error_message());
+        size_t used = strlen(reasons.message);
+        snprintf(reasons.message + used, sizeof reasons.message - used, "%s%s", used ? "\n" : "",
+                 error_message());
+    }
+    return error_restore(&reasons);
+}
+
+static weft_status open_device(weft_device *device, const char *spec)
+{
+    const char *variable = spec ? NULL : environment_text("WEFT_BACKEND");
+    const char *text = spec ? spec : variable ? variable : "auto";
+    const char *origin = variable ? "WEFT_BACKEND=" : "";
+    struct choices choices;
+    if (choices_parse(text, &choices))
+        return variable ? error_set(error_status(), "WEFT_BACKEND: %s", error_message())
+                        : error_status();
+    if (cache_configure(&device->cache, device->verbose) || start_first(device, &choices))
+        return error_status();
+    say(device->verbose, "opened %s:%d (%s), the first that starts of %s%s",
+        device->description.backend, device->description.index, device->info.name, origin, text);
+    return WEFT_OK;
+}
+
+weft_device *weft_open(const char *spec)
+{
+    struct saved_error before;
+    error_save(&before);
+    weft_device *device = host_allocate(sizeof *device);
+    if (!device)
+        return NULL;
+    device->references = 1;
+    device->generation = process_generation();
+    device->verbose = environment_flag("WEFT_LOG", false);
+    device->optimize = environment_flag("WEFT_OPTIMIZE", true);
+    if (open_device(device, spec)) {
+        free(device);
+        return NULL;
+    }
+    error_restore(&before);
+    return device;
+}
+
+void weft_close(weft_device *device)
+{
+    if (!device || process_inherited(device->generation))
+        return;
+    stream_settle(&device->stream);
+    device_release(device);
+}
+
+weft_status weft_wait(weft_device *device)
+{
+    weft_status status = device_check(device);
+    return status ? status : stream_wait(&device->stream);
+}
+
+const char *weft_device_name(const weft_device *device)
+{
+    return device ? device->info.name : "";
+}
+
+const weft_device_info *weft_device_describe(const weft_device *device)
+{
+    return device ? &device->description : NULL;
+}
+
+weft_status weft_device_count(const char *backend, int *count)
+{
+    if (!count)
+        return error_set(WEFT_ERROR_ARGUMENT, "weft_device_count: `count` is NULL");
+    *count = 0;
+    const struct backend_row *row = backend_find(backend);
+    return row ? row->backend->count_devices(count) : error_status();
+}

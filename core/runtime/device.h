@@ -1,0 +1,31 @@
+/* An open device. Its user's handle, its modules and its storage each hold a count on it. */
+#ifndef WEFT_RUNTIME_DEVICE_H
+#define WEFT_RUNTIME_DEVICE_H
+
+#include "runtime/backends.h"
+#include "runtime/cache.h"
+#include "runtime/stream.h"
+
+#include <stdatomic.h>
+
+struct weft_device {
+    atomic_long references;
+    unsigned generation;
+    const struct backend *backend;
+    struct backend_device *native;
+    struct device_info info;
+    weft_device_info description;
+    bool verbose, optimize;
+    struct cache cache;
+    struct stream stream;
+    atomic_uint variant_count;
+    /* The kernels behind strided copies. Made at first need; it holds no count on the device. */
+    _Atomic(weft_module *) copier;
+};
+
+/* Fails if the device is NULL or inherited. */
+weft_status device_check(const weft_device *device);
+void device_retain(weft_device *device);
+void device_release(weft_device *device);
+
+#endif

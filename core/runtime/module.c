@@ -1,0 +1,290 @@
+#include "runtime/module.h"
+
+#include "lang/source.h"
+#include "passes/pipeline.h"
+#include "runtime/instance.h"
+#include "runtime/types.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+weft_status module_try(weft_module *module, void (*work)(struct arena *, void *), void *context)
+{
+    pthread_mutex_lock(&module->lock);
+    weft_status status = compiler_try(&module->arena, work, context);
+    pthread_mutex_unlock(&module->lock);
+    return status;
+}
+
+static weft_status module_check(const weft_module *module)
+{
+    return module ? process_check(module->generation) : null_handle("module");
+}
+
+static struct definition define(struct arena *arena, const struct kernel_info *info)
+{
+    struct definition definition = {info, NEW_ARRAY(arena, weft_param, info->param_count),
+                                    NEW_ARRAY(arena, weft_generic, info->generic_count)};
+    for (int i = 0; i < info->param_count; i++) {
+        const struct param_info *param = &info->params[i];
+        definition.params[i] = (weft_param){
+            .size = sizeof(weft_param),
+            .name = param->name,
+            .type = param->type_text,
+            .is_buffer = param->is_view,
+            .is_writable = param->is_view && !param->read_only,
+            .rank = param->is_view ? param->rank : 0,
+        };
+        memcpy(definition.params[i].extents, param->extent_text, sizeof param->extent_text);
+    }
+    for (int i = 0; i < info->generic_count; i++) {
+        const struct generic_info *generic = &info->generics[i];
+        definition.generics[i] = (weft_generic){sizeof(weft_generic), generic->name,
+                                                generic->is_type, generic->has_default};
+    }
+    return definition;
+}
+
+static void define_kernels(struct arena *arena, weft_module *module)
+{
+    int count = unit_kernel_count(module->unit);
+    module->definitions = NEW_ARRAY(arena, struct definition, count);
+    for (int i = 0; i < count; i++)
+        module->definitions[i] = define(arena, unit_kernel(module->unit, i));
+}
+
+static void check_inlined(struct arena *arena, void *instance)
+{
+    pipeline_check(arena, ((const struct instance *)instance)->signature);
+}
+
+static void check_kernel(struct arena *arena, weft_module *module, struct definition *definition)
+{
+    struct generic_value none[MAX_GENERICS] = {0};
+    struct instance *instance = instance_make(arena, module, definition, none);
+    struct arena scratch = {0};
+    weft_status status = arena_try(&scratch, check_inlined, instance);
+    arena_free(&scratch);
+    if (status)
+        arena_leave(arena);
+}
+
+struct origin {
+    weft_module *module;
+    const char *name;
+    const char *text; /* NULL to read the file `name` */
+    struct preprocess_options options;
+};
+
+static struct source_file find_source(struct arena *arena, const struct origin *origin)
+{
+    if (origin->text)
+        return (struct source_file){origin->name, origin->text, strlen(origin->text)};
+    struct source_file file = source_read(arena, origin->name, (struct location){0});
+    if (!file.bytes)
+        arena_fail(arena, WEFT_ERROR_SYSTEM, "cannot read %s: there is no such file", origin->name);
+    return file;
+}
+
+static void parse_source(struct arena *arena, void *context)
+{
+    const struct origin *origin = context;
+    weft_module *module = origin->module;
+    struct source_file file = find_source(arena, origin);
+    module->unit = unit_parse(arena, origin->name, file.bytes, file.length, &origin->options);
+    unit_check(arena, module->unit);
+    define_kernels(arena, module);
+    for (int i = 0; i < unit_kernel_count(module->unit); i++)
+        if (!module->definitions[i].info->generic_count)
+            check_kernel(arena, module, &module->definitions[i]);
+}
+
+static void parse_library(struct arena *arena, void *context)
+{
+    const struct origin *origin = context;
+    origin->module->unit = unit_parse_library(arena, origin->name);
+    define_kernels(arena, origin->module);
+}
+
+static weft_module *module_new(weft_device *device, void (*parse)(struct arena *, void *),
+                               struct origin *origin)
+{
+    weft_module *module = origin->module = host_allocate(sizeof *module);
+    if (!module)
+        return NULL;
+    module->generation = process_generation();
+    pthread_mutex_init(&module->lock, NULL);
+    if (module_try(module, parse, origin)) {
+        module_destroy(module);
+        return NULL;
+    }
+    module->device = device;
+    return module;
+}
+
+weft_module *module_from_library(weft_device *device, const char *path)
+{
+    return module_new(device, parse_library, &(struct origin){.name = path});
+}
+
+/* A longer struct, from a later header, is fine as long as it asks for nothing new. */
+static weft_status read_options(const weft_options *given, struct preprocess_options *out)
+{
+    if (!given)
+        return WEFT_OK;
+    if (given->size && given->size < sizeof *given)
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "the options' size is %zu; set it to sizeof(weft_options)", given->size);
+    for (size_t i = sizeof *given; i < given->size; i++)
+        if (((const char *)given)[i])
+            return error_set(WEFT_ERROR_ARGUMENT, "the options use a field that Weft %s lacks",
+                             weft_version());
+    *out = (struct preprocess_options){given->defines, given->include_dirs};
+    return WEFT_OK;
+}
+
+static weft_module *module_from_source(weft_device *device, const char *name, const char *text,
+                                       const weft_options *options)
+{
+    struct origin origin = {.name = name, .text = text};
+    if (read_options(options, &origin.options))
+        return NULL;
+    weft_module *module = module_new(device, parse_source, &origin);
+    if (module && device)
+        device_retain(device);
+    return module;
+}
+
+static weft_status check_text(const char *text, const char *what)
+{
+    return text ? WEFT_OK : error_set(WEFT_ERROR_ARGUMENT, "the %s is NULL", what);
+}
+
+weft_module *weft_compile(weft_device *device, const char *name, const char *source,
+                          const weft_options *options)
+{
+    if (device_check(device) || check_text(source, "source"))
+        return NULL;
+    return module_from_source(device, name ? name : "<source>", source, options);
+}
+
+weft_module *weft_load(weft_device *device, const char *path, const weft_options *options)
+{
+    if (device_check(device) || check_text(path, "path"))
+        return NULL;
+    return module_from_source(device, path, NULL, options);
+}
+
+weft_module *weft_check(const char *name, const char *source, const weft_options *options)
+{
+    if (check_text(source, "source"))
+        return NULL;
+    return module_from_source(NULL, name ? name : "<source>", source, options);
+}
+
+weft_module *weft_check_file(const char *path, const weft_options *options)
+{
+    return check_text(path, "path") ? NULL : module_from_source(NULL, path, NULL, options);
+}
+
+void module_destroy(weft_module *module)
+{
+    if (module->device)
+        stream_settle(&module->device->stream);
+    for (struct instance *instance = module->instances; instance; instance = instance->older)
+        instance_destroy(instance, module->device);
+    arena_free(&module->arena);
+    pthread_mutex_destroy(&module->lock);
+    free(module);
+}
+
+void weft_module_free(weft_module *module)
+{
+    if (!module || process_inherited(module->generation))
+        return;
+    weft_device *device = module->device;
+    module_destroy(module);
+    if (device)
+        device_release(device);
+}
+
+const char *weft_module_kernel_name(const weft_module *module, int index)
+{
+    if (!module || index < 0 || index >= unit_kernel_count(module->unit))
+        return NULL;
+    return module->definitions[index].info->name;
+}
+
+struct lookup {
+    weft_module *module;
+    const char *text;
+    weft_kernel *kernel;
+    const struct type *type;
+};
+
+static void find_kernel(struct arena *arena, void *context)
+{
+    struct lookup *lookup = context;
+    weft_module *module = lookup->module;
+    weft_kernel kernel = {module, module->definitions};
+    const struct kernel_info *info =
+        unit_find_kernel(arena, module->unit, lookup->text, kernel.given);
+    while (kernel.definition->info != info)
+        kernel.definition++;
+    lookup->kernel = arena_copy(arena, &kernel, sizeof kernel);
+    map_put(arena, &module->kernels, lookup->text, strlen(lookup->text), lookup->kernel);
+}
+
+weft_kernel *weft_kernel_get(weft_module *module, const char *name)
+{
+    if (module_check(module) || check_text(name, "kernel's name"))
+        return NULL;
+    pthread_mutex_lock(&module->lock);
+    struct lookup lookup = {module, name, map_get(&module->kernels, name, strlen(name))};
+    if (!lookup.kernel && compiler_try(&module->arena, find_kernel, &lookup))
+        lookup.kernel = NULL;
+    pthread_mutex_unlock(&module->lock);
+    return lookup.kernel;
+}
+
+const weft_param *weft_kernel_param(const weft_kernel *kernel, int index)
+{
+    if (!kernel || index < 0 || index >= kernel->definition->info->param_count)
+        return NULL;
+    return &kernel->definition->params[index];
+}
+
+const weft_generic *weft_kernel_generic(const weft_kernel *kernel, int index)
+{
+    if (!kernel || index < 0 || index >= kernel->definition->info->generic_count)
+        return NULL;
+    return &kernel->definition->generics[index];
+}
+
+static void find_type(struct arena *arena, void *context)
+{
+    struct lookup *lookup = context;
+    const struct type *type = unit_find_type(arena, lookup->module->unit, lookup->text);
+    if (type->kind != TYPE_SCALAR && type->kind != TYPE_STRUCT)
+        arena_fail(arena, WEFT_ERROR_ARGUMENT,
+                   "%s is no element type; name a scalar or a struct, and put any extents in the "
+                   "buffer's shape",
+                   NAME_OF(type));
+    lookup->type = type;
+}
+
+weft_type weft_type_get(weft_module *module, const char *name, size_t size)
+{
+    struct lookup lookup = {module, name};
+    if (module_check(module) || check_text(name, "type's name") ||
+        module_try(module, find_type, &lookup))
+        return NULL;
+    if (!size || size == (size_t)lookup.type->size)
+        return handle_of(lookup.type);
+    error_set(WEFT_ERROR_ARGUMENT,
+              "%s takes %" PRId64 " bytes in the module, but %zu on the host; give both the same "
+              "members in the same order",
+              name, lookup.type->size, size);
+    return NULL;
+}

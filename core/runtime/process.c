@@ -1,0 +1,122 @@
+#include "runtime/process.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Written only in a new child, which has one thread. */
+static unsigned fork_count;
+
+static void count_fork(void)
+{
+    fork_count++;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+unsigned process_generation(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    return fork_count;
+}
+
+bool process_inherited(unsigned generation)
+{
+    return generation != fork_count;
+}
+
+weft_status process_check(unsigned generation)
+{
+    if (!process_inherited(generation))
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_ARGUMENT,
+                     "this handle was made before fork(), and only the parent can use it; open a "
+                     "new cpu device in the child, or start the child with exec");
+}
+
+const char *weft_version(void)
+{
+    return WEFT_VERSION;
+}
+
+const char *weft_error(void)
+{
+    return error_message();
+}
+
+weft_status null_handle(const char *what)
+{
+    weft_status cause = error_status();
+    return cause ? cause : error_set(WEFT_ERROR_ARGUMENT, "the %s is NULL", what);
+}
+
+weft_status out_of_host_memory(size_t bytes)
+{
+    return error_set(WEFT_ERROR_MEMORY, "out of host memory: %zu more bytes needed", bytes);
+}
+
+void *host_allocate(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        out_of_host_memory(bytes);
+    return memory;
+}
+
+void error_save(struct saved_error *saved)
+{
+    saved->status = error_status();
+    snprintf(saved->message, sizeof saved->message, "%s", error_message());
+}
+
+weft_status error_restore(const struct saved_error *saved)
+{
+    return error_set(saved->status, "%s", saved->message);
+}
+
+weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return error_set(WEFT_ERROR_MEMORY, "out of host memory for a locale");
+    locale_t callers_locale = uselocale(plain);
+    fenv_t callers_mode;
+    fegetenv(&callers_mode);
+    fesetenv(FE_DFL_ENV);
+    weft_status status = arena_try(arena, work, context);
+    fesetenv(&callers_mode);
+    uselocale(callers_locale);
+    freelocale(plain);
+    return status;
+}
+
+const char *environment_text(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bool environment_flag(const char *name, bool otherwise)
+{
+    const char *value = environment_text(name);
+    return value ? strcmp(value, "0") != 0 : otherwise;
+}
+
+void say(bool verbose, const char *format, ...)
+{
+    if (!verbose)
+        return;
+    char line[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    fprintf(stderr, "weft: %s\n", line);
+}

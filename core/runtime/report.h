@@ -1,0 +1,24 @@
+/* Turns the records that kernels leave in a log into messages and output. */
+#ifndef WEFT_RUNTIME_REPORT_H
+#define WEFT_RUNTIME_REPORT_H
+
+#include "ir/log.h"
+
+struct variant;
+
+/* The variants that a log's records may name, in the order of their tags. */
+struct tags {
+    const struct variant **items; /* from malloc */
+    int count, capacity;
+};
+
+/* Adds the variant unless it is there. */
+weft_status tags_add(struct tags *tags, const struct variant *variant);
+
+/* These two set the error and return its status. */
+weft_status report_fault(const struct tags *tags, const uint64_t record[LOG_FAULT_WORDS]);
+weft_status report_lost_prints(void);
+/* Writes to standard output. */
+weft_status report_prints(const struct tags *tags, const uint64_t *words, int64_t count);
+
+#endif

@@ -1,0 +1,115 @@
+#include "runtime/strided.h"
+
+#include "runtime/module.h"
+#include "runtime/types.h"
+
+#include <stdlib.h>
+
+enum {
+    TO,
+    FROM,
+    SIDES
+};
+
+struct axis {
+    int64_t extent, strides[SIDES]; /* in words */
+};
+
+struct copy {
+    const weft_buffer *sides[SIDES];
+    int64_t offsets[SIDES]; /* in bytes */
+    int word_bytes;
+    struct axis axes[MAX_RANK + 1]; /* the fast one first */
+    int rank;
+};
+
+/* Keeps the axes in the order of the target's strides, so that neighbours store to neighbours. */
+static void add_axis(struct copy *copy, struct axis axis)
+{
+    if (axis.extent == 1)
+        return;
+    int at = copy->rank++;
+    for (; at && llabs(copy->axes[at - 1].strides[TO]) > llabs(axis.strides[TO]); at--)
+        copy->axes[at] = copy->axes[at - 1];
+    copy->axes[at] = axis;
+}
+
+static bool follows_on(const struct axis *slow, const struct axis *fast)
+{
+    return slow->strides[TO] == fast->extent * fast->strides[TO] &&
+           slow->strides[FROM] == fast->extent * fast->strides[FROM];
+}
+
+static void merge_axes(struct copy *copy)
+{
+    int kept = 0;
+    for (int i = 0; i < copy->rank; i++)
+        if (kept && follows_on(&copy->axes[i], &copy->axes[kept - 1]))
+            copy->axes[kept - 1].extent *= copy->axes[i].extent;
+        else
+            copy->axes[kept++] = copy->axes[i];
+    copy->rank = kept;
+}
+
+static weft_module *copier_of(weft_device *device)
+{
+    weft_module *known = device->copier;
+    if (known)
+        return known;
+    weft_module *made = module_from_library(device, "runtime/copy.weft");
+    if (!made || atomic_compare_exchange_strong(&device->copier, &known, made))
+        return made;
+    module_destroy(made);
+    return known;
+}
+
+static weft_buffer view_of_words(const struct copy *copy, int side, int rank)
+{
+    weft_buffer view = {
+        .device = copy->sides[side]->device,
+        .storage = copy->sides[side]->storage,
+        .type = handle_of(type_scalar(scalar_integer(copy->word_bytes, false))),
+        .shape.rank = rank,
+        .offset = copy->offsets[side],
+    };
+    for (int i = 0; i < rank; i++) {
+        struct axis axis = i < copy->rank ? copy->axes[i] : (struct axis){.extent = 1};
+        view.shape.extents[rank - 1 - i] = axis.extent;
+        view.strides[rank - 1 - i] = axis.strides[side];
+    }
+    buffer_summarize(&view);
+    return view;
+}
+
+static weft_status copy_words(const struct copy *copy)
+{
+    int rank = copy->rank <= 3 ? 3 : MAX_RANK;
+    weft_buffer to = view_of_words(copy, TO, rank), from = view_of_words(copy, FROM, rank);
+    if (to.facts.is_dense && from.facts.is_dense)
+        return stream_copy(&to.device->stream, buffer_address(&to), buffer_address(&from),
+                           to.bytes);
+    weft_kernel *kernel = weft_kernel_get(copier_of(to.device), rank == 3 ? "copy_3" : "copy_8");
+    return weft_launch(kernel, &to, &from);
+}
+
+weft_status strided_copy(const weft_buffer *to, const weft_buffer *from)
+{
+    int64_t size = type_of(to->type)->size;
+    int word_bytes = 1 << __builtin_ctzll((uint64_t)size | sizeof(uint64_t));
+    int64_t words = size / word_bytes;
+    struct copy copy = {{to, from}, {to->offset, from->offset}, word_bytes};
+    add_axis(&copy, (struct axis){words, {1, 1}});
+    for (int i = 0; i < to->shape.rank; i++)
+        add_axis(&copy, (struct axis){to->shape.extents[i],
+                                      {to->strides[i] * words, from->strides[i] * words}});
+    merge_axes(&copy);
+    /* A struct's words can add a ninth axis, which no kernel has. */
+    struct axis outer = copy.rank > MAX_RANK ? copy.axes[--copy.rank] : (struct axis){.extent = 1};
+    for (int64_t i = 0; i < outer.extent; i++) {
+        if (copy_words(&copy))
+            return error_status();
+        for (int side = 0; side < SIDES; side++)
+            copy.offsets[side] += outer.strides[side] * word_bytes;
+    }
+    return WEFT_OK;
+}

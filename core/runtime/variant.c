@@ -1,0 +1,178 @@
+#include "runtime/variant.h"
+
+#include "emit/emit.h"
+#include "passes/pipeline.h"
+#include "runtime/bind.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Once this many rest on relations between sizes, the next rests on none, and serves all. */
+enum {
+    MAX_SPECIAL_VARIANTS = 8
+};
+
+static bool has_facts(const struct variant *variant, const struct binding *binding)
+{
+    return !memcmp(&variant->facts, &binding->facts, sizeof binding->facts);
+}
+
+static const struct variant *find(const struct instance *instance, struct binding *binding,
+                                  struct dispatch *dispatch)
+{
+    for (const struct variant *variant = instance->variants; variant; variant = variant->next) {
+        binding->frame[FRAME_TAG] = variant->tag;
+        if (has_facts(variant, binding) && plan_prepare(variant->plan, binding->frame, dispatch))
+            return variant;
+    }
+    return NULL;
+}
+
+struct job {
+    weft_device *device;
+    struct variant_request request;
+    struct variant *variant;
+    const struct ir_kernel *kernel;
+    const char *source;
+    struct cache_key key;
+};
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static bool load_cached(const struct job *job)
+{
+    weft_device *device = job->device;
+    struct binary binary;
+    if (!cache_load(&device->cache, job->key, &binary))
+        return false;
+    struct saved_error before;
+    error_save(&before);
+    weft_status status =
+        device->backend->load(device->native, job->variant->plan, &binary, &job->variant->program);
+    error_restore(&before);
+    free(binary.bytes);
+    return !status;
+}
+
+static weft_status build_and_load(const struct job *job)
+{
+    weft_device *device = job->device;
+    const struct plan *plan = job->variant->plan;
+    struct binary binary;
+    weft_status status = device->backend->build(device->native, plan, job->source, &binary);
+    if (status)
+        return status;
+    status = device->backend->load(device->native, plan, &binary, &job->variant->program);
+    if (!status)
+        cache_store(&device->cache, job->key, &binary);
+    free(binary.bytes);
+    return status;
+}
+
+static void keep_plan(struct arena *arena, void *context)
+{
+    struct job *job = context;
+    job->variant->plan = plan_make(arena, job->kernel);
+}
+
+static void compile(struct arena *arena, void *context)
+{
+    struct job *job = context;
+    weft_device *device = job->device;
+    struct variant *variant = job->variant;
+    double start = milliseconds();
+    job->kernel = pipeline_run(arena, &job->request);
+    job->source = emit_source(arena, job->kernel);
+    struct text build = {arena};
+    if (arena_try(&variant->arena, keep_plan, job) ||
+        device->backend->identify_build(device->native, variant->plan, &build))
+        arena_leave(arena);
+    job->key = cache_key(job->source, text_string(&build));
+    bool is_cached = load_cached(job);
+    if (!is_cached && build_and_load(job))
+        arena_leave(arena);
+    say(device->verbose, "%s %s on %s, in %.1f ms", is_cached ? "cache hit for" : "compiled",
+        variant->kernel_name, device->description.backend, milliseconds() - start);
+}
+
+static uint32_t new_tag(weft_device *device)
+{
+    return atomic_fetch_add(&device->variant_count, 1) % INT32_MAX + 1;
+}
+
+static struct variant *variant_new(const struct instance *instance, weft_device *device,
+                                   const struct facts *facts, const int64_t *frame)
+{
+    struct variant *variant = host_allocate(sizeof *variant);
+    if (!variant)
+        return NULL;
+    variant->facts = *facts;
+    variant->tag = new_tag(device);
+    variant->kernel_name = instance->info->name;
+    struct job job = {
+        device,
+        {instance->signature, *facts, frame, device->info.target, device->optimize},
+        variant,
+    };
+    struct arena scratch = {0};
+    weft_status status = compiler_try(&scratch, compile, &job);
+    arena_free(&scratch);
+    if (!status)
+        return variant;
+    arena_free(&variant->arena);
+    free(variant);
+    return NULL;
+}
+
+static const struct variant *add(struct instance *instance, weft_device *device,
+                                 struct binding *binding, struct dispatch *dispatch)
+{
+    int alike = 0;
+    _Atomic(struct variant *) *end = &instance->variants;
+    for (struct variant *known; (known = *end); end = &known->next)
+        alike += has_facts(known, binding);
+    struct variant *variant = variant_new(instance, device, &binding->facts,
+                                          alike < MAX_SPECIAL_VARIANTS ? binding->frame : NULL);
+    if (!variant)
+        return NULL;
+    binding->frame[FRAME_TAG] = variant->tag;
+    if (plan_prepare(variant->plan, binding->frame, dispatch))
+        return *end = variant;
+    variants_free(variant, device);
+    error_set(WEFT_ERROR_SYSTEM,
+              "%s: the code made for this launch does not accept it, which is a "
+              "bug in Weft; WEFT_OPTIMIZE=0 may avoid it",
+              instance->info->name);
+    return NULL;
+}
+
+const struct variant *variant_for(struct instance *instance, weft_device *device,
+                                  struct binding *binding, struct dispatch *dispatch)
+{
+    const struct variant *variant = find(instance, binding, dispatch);
+    if (variant)
+        return variant;
+    pthread_mutex_lock(&instance->compiling);
+    variant = find(instance, binding, dispatch);
+    if (!variant)
+        variant = add(instance, device, binding, dispatch);
+    pthread_mutex_unlock(&instance->compiling);
+    return variant;
+}
+
+void variants_free(struct variant *list, weft_device *device)
+{
+    while (list) {
+        struct variant *next = list->next;
+        device->backend->unload(device->native, list->program);
+        arena_free(&list->arena);
+        free(list);
+        list = next;
+    }
+}

@@ -1,0 +1,30 @@
+/* Machine code for one instance and one set of facts. An instance's variants form a list that only
+ * grows at its end, so a launch searches it without a lock, and a compile holds up only those
+ * launches of the same instance that need new code too. */
+#ifndef WEFT_RUNTIME_VARIANT_H
+#define WEFT_RUNTIME_VARIANT_H
+
+#include "ir/plan.h"
+
+#include <stdatomic.h>
+
+struct binding;
+struct instance;
+
+struct variant {
+    _Atomic(struct variant *) next;
+    struct facts facts;
+    uint32_t tag; /* names it in a log */
+    const struct plan *plan;
+    struct backend_program *program;
+    const char *kernel_name;
+    struct arena arena; /* holds the plan */
+};
+
+/* The variant for a launch with a non-empty range, compiled if need be, with `dispatch` filled in.
+ * On failure it gives NULL. */
+const struct variant *variant_for(struct instance *instance, weft_device *device,
+                                  struct binding *binding, struct dispatch *dispatch);
+void variants_free(struct variant *list, weft_device *device);
+
+#endif
