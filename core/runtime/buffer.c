@@ -140,7 +140,7 @@ void weft_buffer_free(weft_buffer *buffer)
     if (!buffer || process_inherited(buffer->device->generation))
         return;
     struct storage *storage = buffer->storage;
-    if (atomic_fetch_sub(&storage->references, 1) == 1) {
+    if (!--storage->references) {
         if (storage->memory)
             stream_release(&buffer->device->stream, storage->memory);
         free(storage);

@@ -6,7 +6,7 @@
 #include "runtime/device.h"
 
 struct storage {
-    atomic_long references;
+    _Atomic long references;
     struct backend_memory *memory; /* NULL if it is empty */
 };
 

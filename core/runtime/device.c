@@ -14,12 +14,12 @@ weft_status device_check(const weft_device *device)
 
 void device_retain(weft_device *device)
 {
-    atomic_fetch_add(&device->references, 1);
+    device->references++;
 }
 
 void device_release(weft_device *device)
 {
-    if (atomic_fetch_sub(&device->references, 1) > 1)
+    if (--device->references)
         return;
     if (device->copier)
         module_destroy(device->copier);

@@ -6,10 +6,8 @@
 #include "runtime/cache.h"
 #include "runtime/stream.h"
 
-#include <stdatomic.h>
-
 struct weft_device {
-    atomic_long references;
+    _Atomic long references;
     unsigned generation;
     const struct backend *backend;
     struct backend_device *native;
@@ -18,9 +16,10 @@ struct weft_device {
     bool verbose, optimize;
     struct cache cache;
     struct stream stream;
-    atomic_uint variant_count;
-    /* The kernels behind strided copies. Made at first need; it holds no count on the device. */
-    _Atomic(weft_module *) copier;
+    _Atomic unsigned variant_count;
+    /* The kernels behind strided copies. Set atomically at first need; it holds no count on the
+     * device. */
+    weft_module *copier;
 };
 
 /* Fails if the device is NULL or inherited. */

@@ -53,11 +53,12 @@ static void merge_axes(struct copy *copy)
 
 static weft_module *copier_of(weft_device *device)
 {
-    weft_module *known = device->copier;
+    weft_module *known = __atomic_load_n(&device->copier, __ATOMIC_ACQUIRE);
     if (known)
         return known;
     weft_module *made = module_from_library(device, "runtime/copy.weft");
-    if (!made || atomic_compare_exchange_strong(&device->copier, &known, made))
+    if (!made || __atomic_compare_exchange_n(&device->copier, &known, made, false, __ATOMIC_ACQ_REL,
+                                             __ATOMIC_ACQUIRE))
         return made;
     module_destroy(made);
     return known;

@@ -1,6 +1,5 @@
 #include "runtime/types.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 struct weft_type_handle {
@@ -11,7 +10,7 @@ struct weft_type_handle {
     weft_member *members;
 };
 
-static _Atomic(weft_type) newest;
+static weft_type newest;
 
 static bool is_scalar(weft_type handle)
 {
@@ -80,7 +79,7 @@ static weft_type find(weft_type list, const struct type *type,
 /* Adds the handle, unless another thread has just added its equal. Returns the one in the list. */
 static weft_type publish(struct weft_type_handle *handle)
 {
-    weft_type list = newest;
+    weft_type list = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
     do {
         weft_type equal = find(list, handle->type, type_equal);
         if (equal)
@@ -88,7 +87,8 @@ static weft_type publish(struct weft_type_handle *handle)
         weft_type twin = find(list, handle->type, type_same_layout);
         handle->layout = twin ? twin->layout : handle;
         handle->older = list;
-    } while (!atomic_compare_exchange_weak(&newest, &list, handle));
+    } while (!__atomic_compare_exchange_n(&newest, &list, handle, true, __ATOMIC_ACQ_REL,
+                                          __ATOMIC_ACQUIRE));
     return handle;
 }
 
@@ -96,7 +96,7 @@ weft_type handle_of(const struct type *type)
 {
     if (type->kind == TYPE_SCALAR)
         return (weft_type)((uintptr_t)type->scalar + 1);
-    weft_type known = find(newest, type, type_equal);
+    weft_type known = find(__atomic_load_n(&newest, __ATOMIC_ACQUIRE), type, type_equal);
     if (known)
         return known;
     struct arena arena = {0};

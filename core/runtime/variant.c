@@ -103,7 +103,7 @@ static void compile(struct arena *arena, void *context)
 
 static uint32_t new_tag(weft_device *device)
 {
-    return atomic_fetch_add(&device->variant_count, 1) % INT32_MAX + 1;
+    return device->variant_count++ % INT32_MAX + 1;
 }
 
 static struct variant *variant_new(const struct instance *instance, weft_device *device,
@@ -142,8 +142,10 @@ static const struct variant *add(struct instance *instance, weft_device *device,
     if (!variant)
         return NULL;
     binding->frame[FRAME_TAG] = variant->tag;
-    if (plan_prepare(variant->plan, binding->frame, dispatch))
-        return *end = variant;
+    if (plan_prepare(variant->plan, binding->frame, dispatch)) {
+        *end = variant;
+        return variant;
+    }
     variants_free(variant, device);
     error_set(WEFT_ERROR_SYSTEM,
               "%s: the code made for this launch does not accept it, which is a "

@@ -6,8 +6,6 @@
 
 #include "ir/plan.h"
 
-#include <stdatomic.h>
-
 struct binding;
 struct instance;
 

@@ -12,7 +12,7 @@ static weft_buffer *share(const weft_buffer *view)
         return NULL;
     *buffer = *view;
     buffer_summarize(buffer);
-    atomic_fetch_add(&buffer->storage->references, 1);
+    buffer->storage->references++;
     return buffer;
 }
 
