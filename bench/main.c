@@ -61,7 +61,7 @@ static bool introduce(const char *backend, FILE *out)
         return false;
     }
     const weft_device_info *info = weft_device_describe(device);
-    fprintf(out, "%s: %s, %d %s\n", backend, info->name, info->compute_units,
+    fprintf(out, "%s: %s (%s), %d %s\n", backend, info->name, info->features, info->compute_units,
             info->is_gpu ? "multiprocessors" : "threads");
     weft_close(device);
     return true;

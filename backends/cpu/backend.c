@@ -65,6 +65,7 @@ static weft_status cpu_open(int index, struct backend_device **out, struct devic
                                  .compute_units = team_size(),
                                  .target = cpu_target(processor.isa)};
     (void)snprintf(info->name, sizeof info->name, "%s", processor.name);
+    (void)snprintf(info->features, sizeof info->features, "f64 %s", processor.isa_name);
     *out = device;
     return WEFT_OK;
 }

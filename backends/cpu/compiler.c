@@ -102,7 +102,7 @@ static word_list split_setting(struct arena *arena, const char *setting)
 }
 
 /* Any word may name a program, as both do in "ccache gcc". */
-static const char *identify(struct arena *arena, word_list command, const char *features)
+static const char *identify(struct arena *arena, word_list command, const char *processor)
 {
     struct text identity = {arena};
     VEC_EACH (word, &command) {
@@ -111,7 +111,7 @@ static const char *identify(struct arena *arena, word_list command, const char *
         if (program)
             dynamic_identify(&identity, program);
     }
-    text_add(&identity, features);
+    text_add(&identity, processor);
     return text_string(&identity);
 }
 
@@ -140,7 +140,7 @@ static void find_compiler(struct arena *arena, void *context)
         VEC_PUSH(arena, &command, *flag);
     search->compiler->setting = setting;
     search->compiler->command = command;
-    search->compiler->identity = identify(arena, command, search->processor->features);
+    search->compiler->identity = identify(arena, command, search->processor->identity);
 }
 
 weft_status compiler_find(const struct processor *processor, struct compiler *out)

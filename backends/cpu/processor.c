@@ -18,15 +18,14 @@
 #endif
 
 static const struct {
-    const char *setting, *title;
+    const char *name;
     const char *flags[10];
 } isas[] = {
-    [CPU_PORTABLE] = {"portable", "portable vectors", {BASELINE_FLAG}},
+    [CPU_PORTABLE] = {"portable", {BASELINE_FLAG}},
     [CPU_AVX2] = {"avx2",
-                  "AVX2",
                   {BASELINE_FLAG, "-mtune=native", "-mavx2", "-mfma", "-mf16c", "-mbmi", "-mbmi2",
                    "-mlzcnt", "-mpopcnt"}},
-    [CPU_AVX512] = {"avx512", "AVX-512", {"-march=native", "-mprefer-vector-width=512"}},
+    [CPU_AVX512] = {"avx512", {"-march=native", "-mprefer-vector-width=512"}},
 };
 
 #ifdef __x86_64__
@@ -89,7 +88,7 @@ static void read_hardware(struct processor *out)
     struct leaf extended = read_leaf(0x80000001, 0);
     out->isa = best_isa(basic, structured, extended);
     read_brand(out->name, sizeof out->name);
-    (void)snprintf(out->features, sizeof out->features, "x86-64 %x %x %x %x %x %x %x", basic.a,
+    (void)snprintf(out->identity, sizeof out->identity, "x86-64 %x %x %x %x %x %x %x", basic.a,
                    basic.c, structured.b, structured.c, structured.d, read_leaf(7, 1).a,
                    extended.c);
 }
@@ -102,7 +101,7 @@ static void read_hardware(struct processor *out)
     uname(&system);
     out->isa = CPU_PORTABLE;
     (void)snprintf(out->name, sizeof out->name, "%s", system.machine);
-    (void)snprintf(out->features, sizeof out->features, "%s", system.machine);
+    (void)snprintf(out->identity, sizeof out->identity, "%s", system.machine);
 }
 
 #endif
@@ -110,14 +109,13 @@ static void read_hardware(struct processor *out)
 static weft_status lower_isa(struct processor *processor, const char *setting)
 {
     for (int isa = 0; isa < COUNT_OF(isas); isa++) {
-        if (strcasecmp(setting, isas[isa].setting) != 0)
+        if (strcasecmp(setting, isas[isa].name) != 0)
             continue;
         if (isa > (int)processor->isa)
             return error_set(WEFT_ERROR_SYSTEM,
-                             "WEFT_CPU_ISA is %s, but this processor (%s) lacks %s; unset it, or "
+                             "WEFT_CPU_ISA is %s, but this processor (%s) lacks it; unset it, or "
                              "set it to %s",
-                             setting, processor->name, isas[isa].title,
-                             isas[processor->isa].setting);
+                             setting, processor->name, isas[processor->isa].name);
         processor->isa = (enum cpu_isa)isa;
         return WEFT_OK;
     }
@@ -132,7 +130,6 @@ weft_status processor_detect(struct processor *out)
     const char *setting = getenv("WEFT_CPU_ISA");
     weft_status status = setting && *setting ? lower_isa(out, setting) : WEFT_OK;
     out->flags = isas[out->isa].flags;
-    size_t length = strlen(out->name);
-    (void)snprintf(out->name + length, sizeof out->name - length, " (%s)", isas[out->isa].title);
+    out->isa_name = isas[out->isa].name;
     return status;
 }

@@ -8,8 +8,9 @@
 struct processor {
     enum cpu_isa isa;         /* the best that it has, unless WEFT_CPU_ISA lowers it */
     const char *const *flags; /* hold a C compiler to `isa`; NULL ends them */
+    const char *isa_name;
     char name[96];
-    char features[96]; /* differs between processors for which a compiler's code may differ */
+    char identity[96]; /* differs between processors for which a compiler's code may differ */
 };
 
 /* If WEFT_CPU_ISA is wrong this fails, but still describes the processor at its best. */

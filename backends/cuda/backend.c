@@ -5,6 +5,7 @@
 #include "backends/cuda/pool.h"
 #include "backends/cuda/target.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -75,7 +76,7 @@ static weft_status describe_device(struct driver *driver, int index, struct devi
     return driver_check(driver, result, "describe the device");
 }
 
-static weft_status find_compiler(struct backend_device *device, const char *name)
+static weft_status find_compiler(struct backend_device *device, struct device_info *info)
 {
     int major = driver_attribute(&device->driver, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
     int minor = driver_attribute(&device->driver, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -83,7 +84,8 @@ static weft_status find_compiler(struct backend_device *device, const char *name
         return error_set(WEFT_ERROR_SYSTEM,
                          "%s has compute capability %d.%d, and the cuda backend needs 7.0; choose "
                          "another device with WEFT_BACKEND",
-                         name, major, minor);
+                         info->name, major, minor);
+    (void)snprintf(info->features, sizeof info->features, "f64 sm_%d%d", major, minor);
     return nvrtc_open(device->driver.major, major * 10 + minor, &device->nvrtc);
 }
 
@@ -94,7 +96,7 @@ static weft_status cuda_open(int index, struct backend_device **out, struct devi
         return out_of_memory();
     struct driver *driver = &device->driver;
     if (driver_start(driver) || describe_device(driver, index, info) ||
-        find_compiler(device, info->name) ||
+        find_compiler(device, info) ||
         driver_check(driver, driver->cuDevicePrimaryCtxRetain(&driver->context, driver->device),
                      "open the device")) {
         free(device);

@@ -72,6 +72,7 @@ Test(cuda_driver, moves_data_and_keeps_the_callers_context)
     cuCtxPushCurrent(callers);
     open_device();
     cr_assert_eq(info.compute_units, FAKE_MULTIPROCESSORS);
+    cr_assert_str_eq(info.features, "f64 sm_90");
     struct backend_memory *memory;
     OK(cuda->allocate(stream, 16, true, &memory));
     OK(cuda->fill(stream, (struct address){memory, 0}, 0x04030201, 4, 1));
