@@ -1,0 +1,1 @@
+// Latin-1, with lone carriage returns: 20 °Cint from_latin1(int x) { return 300 * x; }

@@ -1,0 +1,7 @@
+#pragma once
+#include "with space.h"
+
+int area(int width, int height)
+{
+    return width * height * UNIT;
+}

@@ -1,0 +1,3 @@
+#ifndef UNIT
+#define UNIT 2
+#endif
