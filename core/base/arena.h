@@ -46,9 +46,9 @@ char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
     ((vec)->items =                                                                                \
          vec_make_room(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items), \
      (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
-#define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; \
-         item++)
+#define VEC_EACH(item, vec)                              \
+    for (__typeof__(&*(vec)->items) item = (vec)->items; \
+         item && item < (vec)->items + (vec)->count; item++)
 
 void *vec_make_room(struct arena *arena, void *items, int count, int *capacity, size_t size);
 

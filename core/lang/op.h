@@ -148,7 +148,7 @@ enum atomic_op {
     ATOMIC_COUNT
 };
 
-enum memory_order {
+enum atomic_order {
     ORDER_RELAXED,
     ORDER_ACQUIRE,
     ORDER_RELEASE,

@@ -85,7 +85,7 @@ struct expr {
     int index;
     enum op op;
     enum atomic_op atomic;
-    enum memory_order order;
+    enum atomic_order order;
     bool gives_old;
 };
 

@@ -1,0 +1,28 @@
+/* What a finished kernel is passed. The printer declares it, and the plan supplies it. */
+#ifndef WEFT_IR_INTERFACE_H
+#define WEFT_IR_INTERFACE_H
+
+#include "ir/ir.h"
+
+/* A member of the argument block. */
+struct field {
+    const struct ir_node *argument; /* a scalar, or */
+    const struct ir_array *array;   /* part of a by-value parameter */
+    enum scalar type;
+    int offset;
+};
+
+struct kernel_interface {
+    const char *entry;
+    VEC(const struct ir_array *) arrays; /* all that are accessed */
+    VEC(int) buffers;                    /* parameters; the log, if used, is the last */
+    VEC(struct field) fields;            /* widest first, so that there are no gaps */
+    int argument_bytes;
+};
+
+struct kernel_interface ir_interface(struct arena *arena, const struct ir_kernel *kernel);
+
+/* `name` as an identifier that no C-like language reserves, once a suffix like _1 is added. */
+const char *ir_identifier(struct arena *arena, const char *name);
+
+#endif

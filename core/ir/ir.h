@@ -1,0 +1,227 @@
+/* The IR: typed values assigned once, in nested `if` and loop regions, with no pointers or jumps.
+ * Functions are inlined, and aggregates are split into one array for each scalar member, so every
+ * access knows its memory. A body is never changed: a pass builds a new one (see rewrite.h). */
+#ifndef WEFT_IR_IR_H
+#define WEFT_IR_IR_H
+
+#include "ir/formula.h"
+#include "ir/log.h"
+#include "ir/signature.h"
+#include "ir/target.h"
+
+enum ir_space {
+    SPACE_GLOBAL,   /* a buffer, or the log */
+    SPACE_PRIVATE,  /* a work-item's own */
+    SPACE_TABLE,    /* constants */
+    SPACE_ARGUMENT, /* part of a by-value parameter */
+};
+
+enum {
+    PARAM_LOG = MAX_KERNEL_PARAMS
+};
+
+/* An n-d array of scalars. A bool is kept as a u8, except in a private array of rank 0. A table
+ * keeps a float as its bits, which every target can write down exactly. */
+struct ir_array {
+    int id;
+    const char *name;
+    enum ir_space space;
+    enum scalar type;
+    int rank;
+    const int *stride_steps; /* in elements, as steps of the kernel's formula */
+    int64_t count;           /* of elements, unless it is global; it is then dense */
+    const int64_t *shape;    /* likewise */
+    bool is_immutable;       /* nothing writes to it during a launch */
+    bool is_exclusive;       /* no other array can reach its memory */
+    int param;               /* global: the buffer's parameter, or PARAM_LOG */
+    int64_t byte_offset;     /* global: of element 0 from the buffer's */
+    const uint64_t *values;  /* a table's bits; an argument's byte offsets in the frame */
+};
+
+enum ir_kind {
+    /* These stand in no block. */
+    IR_CONSTANT,  /* bits, the same in every lane */
+    IR_UNDEFINED, /* a value that is never looked at */
+    IR_ARGUMENT,  /* step `index` of the kernel's formula, computed by the host */
+    IR_HARDWARE,  /* `index` is an enum hardware_id */
+    IR_LANE,      /* the item's lane, of `index`; as a vector, 0, 1, 2 and so on */
+    IR_PARAM,     /* a value that loop `owner` carries in slot `index`, or its counter */
+    IR_RESULT,    /* slot `index` of the `if` or loop `owner` */
+
+    IR_COORDINATE, /* (lo, length): the work-item's place on axis `index` */
+    IR_OP,
+    IR_BROADCAST, /* (scalar) */
+    IR_EXTRACT,   /* (vector, lane) */
+    IR_INSERT,    /* (vector, lane, scalar) */
+    IR_ANY,       /* (mask): whether a lane is set */
+    IR_FIRST,     /* (mask): the first lane that is set */
+
+    /* An access is (predicate, values..., subscripts...). Under a false predicate it touches
+     * nothing, and gives 0. Once flattened it has one offset for its subscripts; a vector access
+     * with a scalar offset reaches consecutive elements. */
+    IR_LOAD,
+    IR_STORE,
+    IR_ATOMIC,
+    IR_DECLARE, /* the private array starts its life here, and is unused outside this block */
+
+    IR_CHECK, /* (holds, values...): reports a fault at `site` unless the first is true */
+    IR_PRINT, /* (values...) */
+
+    IR_IF,   /* (condition); each region yields a value for each slot */
+    IR_LOOP, /* (first value of each slot..., and if counted: lo, hi, step); yields the next ones */
+    IR_EXIT, /* (condition, result for each slot...): leaves the loop whose body it stands in */
+};
+
+enum {
+    COUNTER_SLOT = -1
+};
+
+struct ir_node {
+    enum ir_kind kind;
+    enum scalar type;
+    int lanes; /* 1 for an item's own scalar; a vector of bools is a mask */
+    int id;    /* dense, and in the order made */
+    enum op op;
+    int index;
+    bool may_fuse;   /* a float operation that may become part of an fma */
+    bool is_uniform; /* integer arithmetic on arguments, which the host can do as well */
+    bool known_value;
+    int operand_count;
+    struct ir_node **operands;
+    struct ir_block *block; /* where it stands, or where its value comes into being */
+    struct ir_node *next;
+    const struct ir_block *known_in; /* while building: where this bool is `known_value` */
+    const char *name;                /* the user's variable, for the printer */
+    struct location at;
+    union {
+        uint64_t bits;
+        struct ir_node *owner;
+        struct ir_control *control; /* an `if` or a loop */
+        int site;
+        struct {
+            const struct ir_array *array;
+            enum atomic_op atomic;
+            enum atomic_order order;
+        };
+    };
+};
+
+struct ir_block {
+    struct ir_node *first, *last;
+    struct ir_node *owner; /* NULL for the body */
+    struct ir_block *parent;
+    int depth;
+    struct ir_node **yields;
+    bool is_open; /* while building */
+    bool has_exit;
+};
+
+/* A counted loop runs its counter from lo while it is below hi, by a positive step that cannot
+ * overflow. When it runs out, each result is the slot's carried value. */
+struct ir_control {
+    struct ir_block regions[2]; /* then and else, or the loop's body */
+    int slot_count;
+    struct ir_node **params, **results;
+    struct ir_node *counter; /* NULL if not counted */
+    bool wants_unroll;
+    bool is_rare; /* an `if` whose condition is seldom true */
+};
+
+struct ir_body {
+    struct ir_block root;
+    int node_count;
+    const struct ir_node *lane; /* its IR_LANE, before widening; else NULL */
+    const struct arena *arena;
+};
+
+struct ir_kernel {
+    struct arena *arena;   /* for all but the body */
+    struct arena *scratch; /* for the next body, and what a pass works out on the way */
+    const struct function *function;
+    const struct target *target;
+    struct facts facts;
+    const int64_t *frame; /* the launch at hand, or NULL */
+    bool is_extent_word[FRAME_WORDS];
+
+    const struct ir_body *body;
+    VEC(struct ir_array *) arrays;
+    struct map tables;  /* what lowering has made of each constant variable */
+    struct map library; /* the files of it that have been parsed */
+    VEC(struct site) sites;
+    struct formula formula;
+    uint64_t *example; /* the steps' values for `frame` */
+    int example_count;
+
+    /* The range, as steps of the formula. */
+    int range_rank, lo_steps[MAX_RANK], length_steps[MAX_RANK];
+
+    /* Set by scheduling. */
+    int lanes;
+    int group_size[3], group_steps[3], work_step;
+};
+
+/* The nodes of one block. */
+#define IR_EACH(node, block) for (struct ir_node *node = (block)->first; node; node = node->next)
+/* The nodes of a block and of all regions in it, in program order. */
+#define IR_WALK(node, block) \
+    for (struct ir_node *node = (block)->first; node; node = ir_walk_next(node, block))
+
+struct ir_node *ir_walk_next(const struct ir_node *node, const struct ir_block *root);
+int ir_region_count(const struct ir_node *node);
+/* Whether `inner` is `outer`, or lies within it. */
+bool ir_block_contains(const struct ir_block *outer, const struct ir_block *inner);
+/* How often each node of the body is an operand or a yield, by id. */
+int *ir_count_uses(struct arena *arena, const struct ir_body *body);
+
+bool ir_is_access(const struct ir_node *node);
+/* The position of an access's first subscript among its operands. */
+int ir_first_subscript(const struct ir_node *access);
+/* Whether it computes a value from its operands and does nothing else. */
+bool ir_is_pure(const struct ir_node *node);
+
+static inline bool ir_is_op(const struct ir_node *node, enum op op)
+{
+    return node->kind == IR_OP && node->op == op;
+}
+
+static inline bool ir_is_constant(const struct ir_node *node, int64_t bits)
+{
+    return node->kind == IR_CONSTANT && node->bits == (uint64_t)bits;
+}
+
+static inline struct constant ir_constant_of(const struct ir_node *node)
+{
+    return (struct constant){node->type, node->bits};
+}
+
+static inline struct ir_block *ir_loop_body(const struct ir_node *loop)
+{
+    return &loop->control->regions[0];
+}
+
+/* A counted loop's lo, hi and step. */
+static inline struct ir_node **ir_loop_range(const struct ir_node *loop)
+{
+    return loop->operands + loop->control->slot_count;
+}
+
+/* How often a loop over lo, hi and step runs; -1 unless they are constants, or if past 2^62. */
+int64_t ir_trip_count(struct ir_node *const *range);
+
+/* Gives the array its id. */
+struct ir_array *ir_add_array(struct ir_kernel *kernel, struct ir_array array);
+/* A row-major array that is not global. */
+struct ir_array *ir_add_dense_array(struct ir_kernel *kernel, const char *name, enum ir_space space,
+                                    enum scalar type, int rank, const int64_t *shape);
+/* The element that an access's subscripts name in such an array; -1 unless they are constants in
+ * range. */
+int64_t ir_constant_element(const struct ir_array *array, struct ir_node *const *subscripts);
+
+/* The step of the kernel's formula that computes a node, or -1 if the host cannot. */
+int ir_step_of(struct ir_kernel *kernel, const struct ir_node *node);
+
+/* Fails, as an internal error with the IR's text, unless the body is well formed. */
+void ir_verify(const struct ir_kernel *kernel, const char *after_pass);
+void ir_print(struct text *out, const struct ir_kernel *kernel);
+
+#endif

@@ -1,0 +1,125 @@
+/* Variables, and calls, which are all inlined. There is no recursion, so a variable has one
+ * binding at a time. */
+#include "ir/lowering.h"
+
+void bind_variable(struct lowering *l, const struct variable *variable, struct binding binding)
+{
+    binding.place.name = variable->name;
+    if (binding.value && !binding.value->name && binding.value->kind != IR_CONSTANT)
+        binding.value->name = variable->name;
+    map_put(l->b->arena, &l->bindings, &variable, sizeof variable,
+            arena_copy(l->b->arena, &binding, sizeof binding));
+}
+
+struct binding binding_of(struct lowering *l, const struct variable *variable)
+{
+    if (variable->data)
+        return (struct binding){.place = place_table(l, variable)};
+    return *(struct binding *)map_get(&l->bindings, &variable, sizeof variable);
+}
+
+void bind_initialised(struct lowering *l, const struct variable *variable, struct binding value)
+{
+    /* A value made in one case of a switch cannot reach the next. */
+    bool can_stand_in =
+        !variable->is_written && l->b->block != l->call.case_body &&
+        (variable->type->kind == TYPE_SCALAR ? value.value != NULL : value.place.storage != NULL);
+    if (!can_stand_in) {
+        struct place place = place_private(l, variable->name, variable->type);
+        place_assign(l, place, value);
+        value = (struct binding){.place = place};
+    }
+    bind_variable(l, variable, value);
+}
+
+/* A view takes its declared extents. If they are not its true ones, it is invalid. */
+static void bind_view(struct lowering *l, const struct variable *param, struct place place,
+                      struct location at)
+{
+    for (int axis = 0; axis < place.rank; axis++) {
+        struct ir_node *extents[] = {place.extents[axis], lower_scalar(l, param->extents[axis])};
+        place.extents[axis] = extents[1];
+        if (l->call.is_inbounds)
+            continue;
+        struct ir_node *agrees = ir_binary(l->b, OP_EQ, extents[0], extents[1]);
+        struct site site = {SITE_EXTENT, .text = param->name, .axis = axis, .rank = place.rank,
+                            .value_count = COUNT_OF(extents)};
+        move_to(l, at);
+        lower_check(l, site, agrees, extents);
+        place.is_valid = ir_binary(l->b, OP_AND, place.is_valid, agrees);
+    }
+    bind_variable(l, param, (struct binding){.place = place});
+}
+
+static bool is_view(const struct variable *param)
+{
+    return param->type->kind == TYPE_VIEW;
+}
+
+static struct binding lower_argument(struct lowering *l, const struct variable *param,
+                                     const struct expr *argument)
+{
+    if (!is_view(param))
+        return lower_value(l, argument);
+    if (argument->type->kind != TYPE_SCALAR)
+        return (struct binding){.place = lower_place(l, argument)};
+    bool is_element = argument->kind == EXPR_SUBSCRIPT || argument->kind == EXPR_MEMBER ||
+                      (argument->kind == EXPR_VARIABLE && argument->variable->is_written);
+    if (is_element)
+        return (struct binding){.place = lower_place(l, argument)};
+    struct place temporary = place_private(l, NULL, argument->type);
+    place_store(l, temporary, lower_scalar(l, argument));
+    return (struct binding){.place = temporary};
+}
+
+struct binding lower_call(struct lowering *l, const struct expr *call)
+{
+    const struct function *callee = call->callee;
+    struct binding *arguments = NEW_ARRAY(l->b->arena, struct binding, (size_t)callee->param_count);
+    for (int i = 0; i < callee->param_count; i++)
+        arguments[i] = lower_argument(l, callee->params[i], call->operands[i]);
+    for (int i = 0; i < callee->param_count; i++)
+        if (!is_view(callee->params[i]))
+            bind_initialised(l, callee->params[i], arguments[i]);
+    for (int i = 0; i < callee->extent_name_count; i++) {
+        const struct extent_name *name = &callee->extent_names[i];
+        bind_variable(l, name->variable,
+                      (struct binding){arguments[name->param].place.extents[name->axis]});
+    }
+    for (int i = 0; i < callee->param_count; i++)
+        if (is_view(callee->params[i]))
+            bind_view(l, callee->params[i], arguments[i].place, call->operands[i]->at);
+    return lower_body(l, callee);
+}
+
+struct binding lower_body(struct lowering *l, const struct function *function)
+{
+    struct activation caller = l->call;
+    bool caller_may_fuse = l->b->may_fuse;
+    struct location at = l->b->at;
+    l->b->may_fuse &= !function->nofuse;
+    l->call = (struct activation){.is_inbounds = caller.is_inbounds || function->inbounds};
+    l->call.flags[JUMP_RETURN] = new_flag(l, "returned");
+    if (function->result->kind != TYPE_VOID)
+        l->call.result = place_private(l, function->name, function->result);
+    lower_statement(l, function->body);
+
+    struct binding result = {.place = l->call.result};
+    l->call = caller;
+    l->b->may_fuse = caller_may_fuse;
+    l->b->at = at;
+    return function->result->kind == TYPE_SCALAR ? read_place(l, result.place, function->result)
+                                                 : result;
+}
+
+struct ir_node *lower_library_call(struct ir_builder *b, const struct function *function,
+                                   struct ir_node *const *arguments)
+{
+    struct lowering l = {b, .call.is_inbounds = true, .is_library = true};
+    for (int i = 0; i < function->param_count; i++)
+        bind_initialised(&l, function->params[i], (struct binding){arguments[i]});
+    b->may_fuse = true;
+    struct ir_node *result = lower_body(&l, function).value;
+    b->may_fuse = false;
+    return result;
+}

@@ -1,0 +1,113 @@
+/* What lowering's files share. Lowering is plain: every variable is a private array, every copy is
+ * a loop, and every jump is a flag. The passes clean up after it. */
+#ifndef WEFT_IR_LOWERING_H
+#define WEFT_IR_LOWERING_H
+
+#include "ir/lower.h"
+
+/* The arrays behind a variable: one if its element is a scalar, else those of each member. */
+struct storage {
+    const struct ir_array *array;
+    const struct storage *members;
+};
+
+/* A part of some storage: an element, or with `rank` above 0, an array or view of elements. */
+struct place {
+    const char *name;
+    const struct type *element;
+    const struct storage *storage;
+    struct ir_node *is_valid; /* false once a subscript was out of range */
+    /* A subscript for each axis on the way here. For an open axis, that of its first element. */
+    struct ir_node *const *starts;
+    int start_count;
+    int rank, axes[MAX_RANK]; /* the open axes, as positions in `starts` */
+    struct ir_node *extents[MAX_RANK];
+};
+
+/* What a variable, or an argument, stands for. */
+struct binding {
+    struct ir_node *value; /* a scalar that never changes; else NULL */
+    struct place place;
+};
+
+enum jump {
+    JUMP_BREAK,
+    JUMP_CONTINUE,
+    JUMP_RETURN,
+    JUMP_COUNT
+};
+
+/* The state of one inlined call. */
+struct activation {
+    const struct ir_array *flags[JUMP_COUNT]; /* set once that jump has been taken */
+    struct place result;
+    const struct ir_block *loop_body; /* of the loop that a `break` would leave */
+    /* Variables declared in a case are visible in the next, so they live in the switch's block. */
+    const struct ir_block *case_body;
+    struct ir_block *switch_block;
+    bool is_inbounds;
+};
+
+struct lowering {
+    struct ir_builder *b;
+    struct map bindings;
+    struct activation call;
+    const struct binding *old_value; /* of the assignment being lowered */
+    bool is_library;
+};
+
+/* storage.c */
+struct place place_private(struct lowering *l, const char *name, const struct type *type);
+struct place place_table(struct lowering *l, const struct variable *variable);
+struct place place_argument(struct lowering *l, const struct variable *param, int word);
+/* `strides` are in elements. */
+struct place place_buffer(struct lowering *l, int param, struct ir_node *const *extents,
+                          struct ir_node *const *strides);
+
+/* place.c */
+void place_add_axes(struct lowering *l, struct place *place, const struct type *type);
+struct place place_member(struct lowering *l, struct place place, int member);
+/* These do not check their subscripts. `axis` counts the open axes. */
+struct place place_at(struct lowering *l, struct place place, int axis, struct ir_node *index);
+struct place place_slice(struct lowering *l, struct place place, int axis, struct ir_node *start,
+                         struct ir_node *extent);
+struct ir_node *place_access(struct lowering *l, struct place place, struct ir_node like,
+                             struct ir_node *const *values, int value_count);
+struct ir_node *place_load(struct lowering *l, struct place place);
+void place_store(struct lowering *l, struct place place, struct ir_node *value);
+/* Copies a place of the same shape, or broadcasts a scalar. All zeros stands for zeros. */
+void place_assign(struct lowering *l, struct place to, struct binding from);
+/* Opens a loop for each open axis, and moves every place of `operands` to the current element. */
+void place_begin_elements(struct lowering *l, struct place *to, struct binding *operands,
+                          int count);
+void place_end_elements(struct lowering *l, int rank);
+bool place_is_immutable(struct place place);
+
+/* lower_place.c */
+struct place lower_place(struct lowering *l, const struct expr *expr);
+/* Reports a fault at `site` unless `holds`. */
+void lower_check(struct lowering *l, struct site site, struct ir_node *holds,
+                 struct ir_node *const *values);
+int add_site(struct lowering *l, struct site site);
+
+/* lower_expr.c */
+struct ir_node *lower_scalar(struct lowering *l, const struct expr *expr);
+/* A scalar's value, or an aggregate that later code will not change; nothing for void. */
+struct binding lower_value(struct lowering *l, const struct expr *expr);
+struct binding read_place(struct lowering *l, struct place place, const struct type *type);
+void move_to(struct lowering *l, struct location at);
+
+/* lower_call.c */
+void bind_variable(struct lowering *l, const struct variable *variable, struct binding binding);
+struct binding binding_of(struct lowering *l, const struct variable *variable);
+/* Binds a variable to a first value from lower_value(). */
+void bind_initialised(struct lowering *l, const struct variable *variable, struct binding value);
+struct binding lower_call(struct lowering *l, const struct expr *call);
+/* The function's body, its parameters being bound. */
+struct binding lower_body(struct lowering *l, const struct function *function);
+
+/* lower_stmt.c. Gives the set of jumps that may have been taken. */
+unsigned lower_statement(struct lowering *l, const struct stmt *stmt);
+const struct ir_array *new_flag(struct lowering *l, const char *name);
+
+#endif

@@ -1,0 +1,70 @@
+/* A target, in plain data: numbers for the passes, and spelling for the printer. */
+#ifndef WEFT_IR_TARGET_H
+#define WEFT_IR_TARGET_H
+
+#include "lang/op.h"
+
+enum {
+    SPELL_VECTOR = 1,   /* for vectors, instead of scalars */
+    SPELL_FUNCTION = 2, /* `text` is the body of a function of a, b, c, d, not an expression */
+    SPELL_REGISTER = 4, /* only where each vector fills a register of 16 bytes or more */
+};
+
+/* How to write an operation. `name` is from the table of operations or of atomics, or one of the
+ * printer's own (see emit/spell.c, which also explains `$`). The first row that fits is used. */
+struct spelling {
+    const char *name;
+    unsigned types; /* of the operands; for a cast, of the result; for an access, of the element */
+    const char *text;
+    unsigned flags;
+    unsigned from; /* for a cast, the operand's types */
+};
+
+enum hardware_id {
+    HARDWARE_THREAD, /* x, y, z: a thread's place in its group, as a u32 */
+    HARDWARE_GROUP = HARDWARE_THREAD + 3,
+    HARDWARE_FIRST_TILE = HARDWARE_GROUP + 3, /* the tiles that one call runs, as longs */
+    HARDWARE_LAST_TILE,
+    HARDWARE_COUNT
+};
+
+struct ir_kernel;
+struct kernel_interface;
+struct text;
+
+struct dialect {
+    /* Tables to search in order. Each ends with a row of zeros, and the list with NULL. */
+    const struct spelling *const *spellings;
+    /* Defines `bool` and weft_rarely(condition), and whatever the spellings need. */
+    const char *preamble;
+    const char *function_prefix; /* of a helper function */
+    const char *table_prefix;    /* of a constant table */
+    const char *hardware_ids[HARDWARE_COUNT];
+    const char *unroll_hint; /* may be NULL */
+    /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
+    bool has_bit_masks;
+    /* Prints the kernel's function up to its own code, which reads the argument block as `args`,
+     * and the interface's buffers as the pointers to void `buffer0`, `buffer1` and so on. */
+    void (*open_kernel)(struct text *out, const struct ir_kernel *kernel,
+                        const struct kernel_interface *interface);
+};
+
+struct target {
+    /* Threads: the hardware runs a grid of groups. Lanes: a function runs a run of tiles. */
+    enum {
+        TARGET_THREADS,
+        TARGET_LANES
+    } model;
+    bool has_fma;
+    int vector_bytes;      /* lanes */
+    bool has_masked_moves; /* lanes: masked loads and stores, and gathers, are instructions */
+    int64_t max_groups[3]; /* threads */
+    const struct dialect *dialect;
+};
+
+/* NULL if the dialect has no such row. `flags` says which of SPELL_VECTOR and SPELL_REGISTER hold.
+ */
+const struct spelling *find_spelling(const struct spelling *const *tables, const char *name,
+                                     enum scalar type, enum scalar from, unsigned flags);
+
+#endif
