@@ -1,0 +1,43 @@
+/* Relations between a launch's sizes: their truth for the launch at hand, and as guards. */
+#include "passes/analysis.h"
+
+static const uint64_t *example_values(struct ir_kernel *kernel)
+{
+    if (!kernel->example)
+        kernel->example = NEW_ARRAY(kernel->arena, uint64_t, MAX_FORMULA_STEPS);
+    formula_run(&kernel->formula, kernel->example_count, kernel->frame, kernel->example);
+    kernel->example_count = kernel->formula.steps.count;
+    return kernel->example;
+}
+
+bool make_guard(struct ir_kernel *kernel, const struct polynomial *p, struct guard_term *terms,
+                struct guard *out)
+{
+    if (!kernel->frame || p->is_too_large)
+        return false;
+    for (int i = 0; i < p->count; i++) {
+        terms[i] = (struct guard_term){p->terms[i].coefficient, p->terms[i].degree};
+        for (int k = 0; k < terms[i].degree; k++) {
+            terms[i].steps[k] = ir_step_of(kernel, p->terms[i].atoms[k]);
+            if (terms[i].steps[k] < 0)
+                return false;
+        }
+    }
+    *out = (struct guard){true, p->count, terms};
+    out->holds = guard_is_met(&kernel->formula, out, example_values(kernel));
+    return true;
+}
+
+bool launch_has_at_least(struct ir_kernel *kernel, const struct ir_node *value, int64_t least,
+                         bool otherwise)
+{
+    if (value->kind == IR_CONSTANT)
+        return (int64_t)value->bits >= least;
+    struct polynomial excess = poly_offset(poly_atom(value), -(wide_int)least);
+    struct guard_term terms[MAX_TERMS];
+    struct guard guard;
+    if (!make_guard(kernel, &excess, terms, &guard))
+        return otherwise;
+    formula_add_guard(kernel->arena, &kernel->formula, guard);
+    return guard.holds;
+}

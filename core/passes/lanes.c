@@ -1,0 +1,68 @@
+/* The schedule for CPUs. It builds the body as scalar code, as vectors of 32-bit lanes, and, if
+ * those would be twice a register wide, as vectors of half as many lanes; the cheapest is kept. */
+#include "passes/cost.h"
+#include "passes/passes.h"
+
+struct candidate {
+    const struct ir_body *body;
+    int lanes;
+    double item_cost;
+};
+
+static void build(struct ir_kernel *kernel, const struct ir_body *source, int lanes)
+{
+    kernel->body = source;
+    kernel->lanes = lanes;
+    if (lanes > 1) {
+        RUN(kernel, split_interior);
+        RUN(kernel, decide_comparisons);
+    }
+    RUN(kernel, flatten_accesses);
+    RUN(kernel, narrow_integers);
+    if (lanes > 1)
+        RUN(kernel, widen);
+}
+
+static bool has_overwide_vectors(const struct ir_kernel *kernel)
+{
+    IR_WALK (node, &kernel->body->root)
+        if (is_overwide(kernel, node))
+            return true;
+    return false;
+}
+
+static void consider(struct ir_kernel *kernel, const struct ir_body *source, int lanes,
+                     struct candidate *best)
+{
+    build(kernel, source, lanes);
+    kernel->body = keep_body(kernel);
+    double item_cost = body_cost(kernel) / lanes;
+    if (!best->body || item_cost < best->item_cost)
+        *best = (struct candidate){kernel->body, lanes, item_cost};
+}
+
+static void choose_lanes(struct ir_kernel *kernel)
+{
+    int lanes = kernel->target->vector_bytes / (int)sizeof(float);
+    bool has_room = private_bytes(kernel) * lanes <= MAX_PRIVATE_BYTES;
+    const struct ir_body *source = keep_body(kernel);
+    struct candidate best = {0};
+    consider(kernel, source, 1, &best);
+    if (has_room)
+        consider(kernel, source, lanes, &best);
+    if (has_room && has_overwide_vectors(kernel))
+        consider(kernel, source, lanes / 2, &best);
+    kernel->body = best.body;
+    kernel->lanes = best.lanes;
+}
+
+void schedule_lanes(struct ir_kernel *kernel, bool optimize)
+{
+    if (optimize) {
+        RUN(kernel, loop_over_short_axes);
+        choose_lanes(kernel);
+    } else {
+        build(kernel, keep_body(kernel), 1);
+    }
+    RUN(kernel, map_tiles);
+}

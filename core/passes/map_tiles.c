@@ -1,0 +1,124 @@
+/* Wraps the body in loops over a run of tiles. A tile is as many items of one row as there are
+ * lanes, and tiles are numbered in row-major order. */
+#include "passes/cost.h"
+#include "passes/passes.h"
+
+/* A loop whose length the host cannot tell is taken to be long: threads for a short launch cost
+ * microseconds, but one thread for a long one costs far more. */
+enum {
+    UNKNOWN_TRIPS = 1024
+};
+static const int64_t most_work = INT64_C(1) << 30;
+
+static struct ir_node *capped_product(struct ir_builder *b, struct ir_node *x, struct ir_node *y)
+{
+    x = ir_binary_with(b, OP_MIN, x, most_work);
+    return ir_binary_with(
+        b, OP_MIN, ir_binary(b, OP_MUL, x, ir_binary_with(b, OP_MIN, y, most_work)), most_work);
+}
+
+static struct ir_node *trips_of(struct ir_builder *b, const struct ir_node *loop)
+{
+    struct ir_node *ends[2];
+    for (int i = 0; i < 2; i++) {
+        const struct ir_node *end = loop->control->counter ? ir_loop_range(loop)[i] : loop;
+        int step = end->is_uniform ? ir_step_of(b->kernel, end) : -1;
+        if (step < 0)
+            return ir_long(b, UNKNOWN_TRIPS);
+        ends[i] = ir_convert(b, ir_argument(b, step), SCALAR_I64);
+    }
+    return ir_binary_with(b, OP_MAX, ir_binary(b, OP_SUB, ends[1], ends[0]), 0);
+}
+
+/* `fuel` bounds the loops that the host looks at for each launch. */
+static struct ir_node *work_of(struct ir_builder *b, const struct ir_block *block, int *fuel)
+{
+    int64_t straight = 1;
+    struct ir_node *work = ir_long(b, 0);
+    IR_EACH (node, block) {
+        straight += node_cost(b->kernel, node);
+        /* The last region of an `if` with a rare first one is the usual way. */
+        int first = node->kind == IR_IF && node->control->is_rare;
+        for (int region = first; region < ir_region_count(node); region++) {
+            struct ir_node *inner = work_of(b, &node->control->regions[region], fuel);
+            if (node->kind == IR_LOOP)
+                inner = capped_product(
+                    b, --*fuel < 0 ? ir_long(b, UNKNOWN_TRIPS) : trips_of(b, node), inner);
+            work = ir_binary(b, OP_ADD, work, inner);
+        }
+    }
+    return ir_binary_with(b, OP_ADD, work, straight);
+}
+
+static struct ir_node *length_of(struct ir_builder *b, int axis)
+{
+    return ir_argument(b, b->kernel->length_steps[axis]);
+}
+
+static void describe_dispatch(struct rewriter *rw, struct ir_node *row_tiles)
+{
+    struct ir_builder *b = rw->b;
+    struct ir_kernel *kernel = b->kernel;
+    struct ir_node *tiles = row_tiles;
+    for (int axis = 0; axis < kernel->range_rank - 1; axis++)
+        tiles = ir_binary(b, OP_MUL, tiles, length_of(b, axis));
+    for (int axis = 0; axis < 3; axis++) {
+        kernel->group_size[axis] = 1;
+        kernel->group_steps[axis] = ir_step_of(kernel, axis == 0 ? tiles : ir_long(b, 1));
+    }
+    int fuel = 8;
+    int step = ir_step_of(kernel, capped_product(b, tiles, work_of(b, &rw->old->root, &fuel)));
+    kernel->work_step = step < 0 ? ir_step_of(kernel, ir_long(b, most_work)) : step;
+}
+
+/* Opens the loop over rows, and narrows `run` to the current row's tiles. */
+static void begin_rows(struct ir_builder *b, struct ir_node *row_tiles, struct ir_node **run,
+                       struct ir_node **offsets)
+{
+    struct ir_node *first = ir_binary(b, OP_DIV, run[0], row_tiles);
+    struct ir_node *row = ir_begin_counting(b, first, ir_divide_up(b, run[1], row_tiles), 1);
+    row->name = "row";
+    struct ir_node *start = ir_binary(b, OP_MUL, row, row_tiles);
+    run[0] = ir_binary_with(b, OP_MAX, ir_binary(b, OP_SUB, run[0], start), 0);
+    run[1] = ir_binary(b, OP_MIN, ir_binary(b, OP_SUB, run[1], start), row_tiles);
+    for (int axis = b->kernel->range_rank - 2; axis > 0; axis--) {
+        offsets[axis] = ir_binary(b, OP_REM, row, length_of(b, axis));
+        row = ir_binary(b, OP_DIV, row, length_of(b, axis));
+    }
+    offsets[0] = row;
+}
+
+static bool visit(struct rewriter *rw, struct ir_node *node)
+{
+    if (node->kind != IR_COORDINATE)
+        return false;
+    struct ir_node *const *offsets = rw->pass;
+    return rewrite_as(
+        rw, node, ir_binary(rw->b, OP_ADD, offsets[node->index], rewritten(rw, node->operands[0])));
+}
+
+bool map_tiles(struct ir_kernel *kernel)
+{
+    struct ir_node *offsets[MAX_RANK];
+    struct rewriter rw;
+    struct ir_builder *b = &rw.builder;
+    rewriter_start(&rw, kernel, visit, offsets);
+    int last = kernel->range_rank - 1;
+    struct ir_node *row_tiles = ir_divide_up(b, length_of(b, last), ir_long(b, kernel->lanes));
+    describe_dispatch(&rw, row_tiles);
+
+    struct ir_node *run[2];
+    for (int i = 0; i < 2; i++)
+        run[i] = ir_hardware(b, HARDWARE_FIRST_TILE + i);
+    if (last > 0)
+        begin_rows(b, ir_on_host(b, row_tiles), run, offsets);
+    for (int i = 0; i < 2; i++)
+        run[i] = ir_binary_with(b, OP_MUL, run[i], kernel->lanes);
+    offsets[last] = ir_begin_counting(b, run[0], run[1], kernel->lanes);
+    offsets[last]->name = "column";
+    rewrite_block(&rw, &rw.old->root);
+    for (int loops = last > 0 ? 2 : 1; loops > 0; loops--)
+        ir_end_loop(b, NULL);
+    rewriter_finish(&rw);
+    return true;
+}

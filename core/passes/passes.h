@@ -1,0 +1,48 @@
+/* The passes. Each replaces the kernel's body; pipeline.c orders them. */
+#ifndef WEFT_PASSES_PASSES_H
+#define WEFT_PASSES_PASSES_H
+
+#include "ir/rewrite.h"
+
+/* Each gives whether it did anything beyond simplifying. */
+typedef bool pass_function(struct ir_kernel *kernel);
+
+/* Runs a pass in fresh scratch memory, and verifies its work. */
+bool run_pass(struct ir_kernel *kernel, pass_function *pass, const char *name);
+#define RUN(kernel, pass) run_pass(kernel, pass, #pass)
+/* A copy of the body that outlasts later passes, and can be made the kernel's again. */
+const struct ir_body *keep_body(struct ir_kernel *kernel);
+
+/* For every target. */
+pass_function simplify;
+pass_function promote_private;
+pass_function count_loops;
+pass_function unroll_loops;
+pass_function decide_comparisons;
+pass_function accumulate_in_registers;
+pass_function end_loops_on_fault;
+pass_function expand_library;
+pass_function fuse_multiply_add;
+pass_function flatten_accesses;
+pass_function narrow_integers;
+pass_function saturate_conversions;
+pass_function emulate_atomics;
+pass_function write_log;
+
+/* Lanes. */
+void schedule_lanes(struct ir_kernel *kernel, bool optimize);
+pass_function loop_over_short_axes;
+pass_function split_interior;
+pass_function widen;
+pass_function map_tiles;
+
+/* Threads. */
+pass_function map_threads;
+
+/* The private memory that the body takes, in bytes. */
+int64_t private_bytes(const struct ir_kernel *kernel);
+enum {
+    MAX_PRIVATE_BYTES = 256 << 10
+};
+
+#endif

@@ -1,0 +1,149 @@
+/* The order of the passes. Each builds the next body in one of two scratch arenas, which take
+ * turns, so a compile holds two bodies at a time however many passes there are. */
+#include "passes/pipeline.h"
+
+#include "ir/lower.h"
+#include "passes/passes.h"
+
+/* Each round can expose work for the next, but real kernels settle in two or three. */
+enum {
+    MOST_ROUNDS = 8
+};
+
+struct compilation {
+    struct ir_kernel kernel; /* first, so that run_pass() can find the rest */
+    struct arena scratch[2];
+    const struct variant_request *request;
+    struct ir_kernel *result;
+};
+
+bool run_pass(struct ir_kernel *kernel, pass_function *pass, const char *name)
+{
+    struct arena *scratch = ((struct compilation *)kernel)->scratch;
+    const struct ir_body *before = kernel->body;
+    kernel->scratch = &scratch[before->arena == &scratch[0]];
+    arena_free(kernel->scratch);
+    bool did_work = pass(kernel);
+    if (kernel->body != before)
+        ir_verify(kernel, name);
+    return did_work;
+}
+
+bool simplify(struct ir_kernel *kernel)
+{
+    rewrite_kernel(kernel, NULL, NULL);
+    return false;
+}
+
+const struct ir_body *keep_body(struct ir_kernel *kernel)
+{
+    RUN(kernel, simplify);
+    struct arena *scratch = kernel->scratch;
+    kernel->scratch = kernel->arena;
+    simplify(kernel);
+    kernel->scratch = scratch;
+    return kernel->body;
+}
+
+/* Turns variables into values and loops into counted or unrolled ones. */
+static void tidy(struct ir_kernel *kernel)
+{
+    bool has_changed = RUN(kernel, promote_private);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (has_changed)
+            RUN(kernel, simplify);
+        has_changed = RUN(kernel, count_loops);
+        has_changed |= RUN(kernel, unroll_loops);
+        has_changed |= RUN(kernel, promote_private);
+        if (!has_changed)
+            return;
+    }
+}
+
+static void check_private_memory(const struct ir_kernel *kernel)
+{
+    int64_t bytes = private_bytes(kernel);
+    if (bytes > MAX_PRIVATE_BYTES)
+        fail_at(kernel->arena, kernel->function->at,
+                "each work-item of '%s' needs %lld bytes for its own arrays, but the limit is %d; "
+                "keep large arrays in a buffer",
+                kernel->function->name, (long long)bytes, MAX_PRIVATE_BYTES);
+}
+
+static void optimise_one_item(struct ir_kernel *kernel)
+{
+    if (RUN(kernel, decide_comparisons)) {
+        /* Without its check, a loop's limit can leave the loop, which then counts. */
+        tidy(kernel);
+        RUN(kernel, decide_comparisons);
+    }
+    bool has_variables = RUN(kernel, accumulate_in_registers);
+    has_variables |= RUN(kernel, end_loops_on_fault);
+    while (RUN(kernel, expand_library)) {
+        RUN(kernel, promote_private);
+        has_variables = true;
+    }
+    if (has_variables)
+        tidy(kernel);
+    RUN(kernel, fuse_multiply_add);
+}
+
+static void schedule_threads(struct ir_kernel *kernel)
+{
+    RUN(kernel, flatten_accesses);
+    RUN(kernel, narrow_integers);
+    RUN(kernel, map_threads);
+}
+
+static void compile(struct arena *arena, void *context)
+{
+    struct compilation *c = context;
+    struct ir_kernel *kernel = &c->kernel;
+    c->scratch[0].exit = c->scratch[1].exit = arena->exit;
+    lower_kernel(kernel, c->request->signature);
+    ir_verify(kernel, "lower_kernel");
+    tidy(kernel);
+    check_private_memory(kernel);
+    if (!kernel->target)
+        return;
+
+    optimise_one_item(kernel);
+    if (kernel->target->model == TARGET_LANES)
+        schedule_lanes(kernel, c->request->optimize);
+    else
+        schedule_threads(kernel);
+    RUN(kernel, saturate_conversions);
+    RUN(kernel, emulate_atomics);
+    RUN(kernel, write_log);
+    keep_body(kernel);
+    kernel->scratch = arena;
+    c->result = arena_copy(arena, kernel, sizeof *kernel);
+}
+
+struct ir_kernel *pipeline_run(struct arena *arena, const struct variant_request *request)
+{
+    struct compilation c = {.request = request};
+    c.kernel = (struct ir_kernel){
+        .arena = arena,
+        .scratch = &c.scratch[0],
+        .function = request->signature->kernel,
+        .target = request->target,
+        .facts = request->facts,
+        .frame = request->frame,
+        .lanes = 1,
+    };
+    weft_status status = arena_try(arena, compile, &c);
+    arena_free(&c.scratch[0]);
+    arena_free(&c.scratch[1]);
+    if (status)
+        arena_leave(arena);
+    return c.result;
+}
+
+void pipeline_check(struct arena *arena, const struct signature *signature)
+{
+    const struct function *kernel = signature->kernel;
+    int rank = kernel->range_rank ? kernel->range_rank : kernel->least_rank;
+    struct variant_request request = {signature, .facts.range_rank = (uint8_t)(rank ? rank : 1)};
+    pipeline_run(arena, &request);
+}
