@@ -6,6 +6,9 @@ weft_sources += files(
   'memory.c',
   'processor.c',
   'scratch.c',
+  'spelling_gnu.c',
+  'spelling_x86.c',
+  'target.c',
   'team.c',
 )
 weft_dependencies += [

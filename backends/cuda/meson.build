@@ -27,6 +27,6 @@ get_option('cuda').require(
 summary('CUDA backend', cuda_headers.found(), bool_yn: true)
 
 if cuda_headers.found()
-  weft_sources += files('backend.c', 'compiler.c', 'driver.c', 'pool.c')
+  weft_sources += files('backend.c', 'compiler.c', 'driver.c', 'pool.c', 'target.c')
   weft_dependencies += cuda_headers
 endif

@@ -1,0 +1,7 @@
+weft_sources += files(
+  'c_family.c',
+  'emit.c',
+  'expression.c',
+  'spell.c',
+  'statement.c',
+)

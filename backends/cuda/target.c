@@ -1,0 +1,125 @@
+/* How CUDA's code is written. It uses CUDA's own <math.h>, and PTX for atomics, since the C
+ * functions for them take no memory order. */
+#include "backends/cuda/target.h"
+
+#include "emit/c_family.h"
+#include "ir/interface.h"
+
+enum {
+    WORDS_32 = SCALAR_SET(I32) | SCALAR_SET(U32),
+    WORDS_64 = SCALAR_SET(I64) | SCALAR_SET(U64),
+    WORDS = WORDS_32 | WORDS_64,
+};
+
+#define MATH_1(name)                         \
+    {                                        \
+        name, SCALARS_FLOAT, name "$(f)($0)" \
+    }
+#define MATH_2(name)                             \
+    {                                            \
+        name, SCALARS_FLOAT, name "$(f)($0, $1)" \
+    }
+#define PTX(instruction, inputs)                                                           \
+    "$T r;\n    asm volatile(\"" instruction ";\" : \"=$(register)\"(r) : \"l\"(a)" inputs \
+    " : \"memory\");\n    return r;"
+#define VALUE(name) ", \"$(register)\"(" name ")"
+#define ATOMIC(name, types, op)                                                             \
+    {                                                                                       \
+        "atomic_" name, types, PTX("atom.$O.gpu.global." op "$W %0, [%1], %2", VALUE("b")), \
+            SPELL_FUNCTION                                                                  \
+    }
+
+static const struct spelling spellings[] = {
+    /* Parts of names and instructions. */
+    {"f", SCALAR_SET(F32), "f"},
+    {"f", SCALAR_SET(F64), ""},
+    {"ll", WORDS_32, ""},
+    {"ll", WORDS_64, "ll"},
+    {"sign", SCALARS_SIGNED, "s"},
+    {"sign", SCALARS_UNSIGNED, "u"},
+    {"register", WORDS_32, "r"},
+    {"register", WORDS_64, "l"},
+    {"register", SCALAR_SET(F32), "f"},
+    {"register", SCALAR_SET(F64), "d"},
+
+    {"min", SCALARS_FLOAT, "fmin$(f)($0, $1)"},
+    {"max", SCALARS_FLOAT, "fmax$(f)($0, $1)"},
+    {"abs", SCALARS_FLOAT, "fabs$(f)($0)"},
+    {"fma", SCALARS_FLOAT, "fma$(f)($0, $1, $2)"},
+    // clang-format off
+    MATH_1("sqrt"), MATH_1("rsqrt"), MATH_1("cbrt"), MATH_2("hypot"), MATH_2("pow"),
+    MATH_1("floor"), MATH_1("ceil"), MATH_1("trunc"), MATH_1("rint"), MATH_1("round"),
+    MATH_2("copysign"), MATH_2("ldexp"), MATH_2("fmod"), MATH_2("remainder"),
+    MATH_1("exp"), MATH_1("exp2"), MATH_1("exp10"), MATH_1("expm1"),
+    MATH_1("log"), MATH_1("log2"), MATH_1("log10"), MATH_1("log1p"),
+    MATH_1("sin"), MATH_1("cos"), MATH_1("tan"),
+    MATH_1("asin"), MATH_1("acos"), MATH_1("atan"), MATH_2("atan2"),
+    MATH_1("sinh"), MATH_1("cosh"), MATH_1("tanh"), MATH_1("asinh"), MATH_1("acosh"), MATH_1("atanh"),
+    MATH_1("erf"), MATH_1("erfc"), MATH_1("tgamma"), MATH_1("lgamma"),
+    // clang-format on
+    {"popcount", WORDS, "__popc$(ll)($0)"},
+    {"clz", WORDS, "__clz$(ll)($0)"},
+    {"mulhi", SCALAR_SET(I32), "__mulhi($0, $1)"},
+    {"mulhi", SCALAR_SET(U32), "__umulhi($0, $1)"},
+    {"mulhi", SCALAR_SET(I64), "($T)__mul64hi($0, $1)"},
+    {"mulhi", SCALAR_SET(U64), "($T)__umul64hi($0, $1)"},
+
+    /* Only these two give 0 for a NaN. */
+    {"saturate", SCALAR_SET(I32), "__float2int_rz($0)", 0, SCALAR_SET(F32)},
+    {"saturate", SCALAR_SET(U32), "__float2uint_rz($0)", 0, SCALAR_SET(F32)},
+    {"convert", SCALAR_SET(F32),
+     "$T r;\n    asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(r) : \"h\"(a));\n    return r;",
+     SPELL_FUNCTION, SCALAR_SET(F16)},
+    {"convert", SCALAR_SET(F16),
+     "$T r;\n    asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(r) : \"f\"(a));\n    return r;",
+     SPELL_FUNCTION, SCALAR_SET(F32)},
+
+    ATOMIC("add", WORDS, "add.u"),
+    ATOMIC("add", SCALARS_FLOAT, "add.f"),
+    ATOMIC("min", WORDS, "min.$(sign)"),
+    ATOMIC("max", WORDS, "max.$(sign)"),
+    ATOMIC("and", WORDS, "and.b"),
+    ATOMIC("or", WORDS, "or.b"),
+    ATOMIC("xor", WORDS, "xor.b"),
+    ATOMIC("exchange", WORDS, "exch.b"),
+    {"atomic_cas", WORDS, PTX("atom.$O.gpu.global.cas.b$W %0, [%1], %2, %3", VALUE("b") VALUE("c")),
+     SPELL_FUNCTION},
+    {"atomic_load", WORDS, PTX("ld.$O.gpu.global.b$W %0, [%1]", ""), SPELL_FUNCTION},
+    {0},
+};
+
+static void open_kernel(struct text *out, const struct ir_kernel *kernel,
+                        const struct kernel_interface *interface)
+{
+    const int *size = kernel->group_size;
+    text_format(out, "extern \"C\" __global__ void __launch_bounds__(%d) %s(",
+                size[0] * size[1] * size[2], interface->entry);
+    for (int i = 0; i < interface->buffers.count; i++)
+        text_format(out, "%s\n    void *%sbuffer%d", i ? "," : "",
+                    kernel->facts.is_disjoint ? "__restrict__ " : "", i);
+    if (interface->argument_bytes)
+        text_format(out, "%s\n    const arguments args", interface->buffers.count ? "," : "");
+    text_add(out, ")\n{\n");
+}
+
+static const struct dialect dialect = {
+    .spellings = (const struct spelling *const[]){spellings, c_family_spellings, NULL},
+    .preamble = "#define weft_rarely(condition) __builtin_expect(condition, 0)\n",
+    .function_prefix = "static __device__ __forceinline__",
+    .table_prefix = "static __device__ const",
+    .hardware_ids = {"threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x", "blockIdx.y",
+                     "blockIdx.z"},
+    .unroll_hint = "#pragma unroll 4",
+    .open_kernel = open_kernel,
+};
+
+const struct target *cuda_target(void)
+{
+    static const struct target target = {
+        TARGET_THREADS,
+        .has_fma = true,
+        .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+        .dialect = &dialect,
+    };
+    return &target;
+}

@@ -1,0 +1,53 @@
+#include "emit/c_family.h"
+
+enum {
+    BOOLS = SCALAR_SET(BOOL),
+    UNSIGNED_WORDS = SCALAR_SET(U32) | SCALAR_SET(U64),
+    WORDS = UNSIGNED_WORDS | SCALAR_SET(I32) | SCALAR_SET(I64),
+    PLAIN = UNSIGNED_WORDS | SCALARS_FLOAT, /* neither promoted nor undefined on overflow */
+};
+
+const struct spelling c_family_spellings[] = {
+    {"add", PLAIN, "$0 + $1"},
+    {"sub", PLAIN, "$0 - $1"},
+    {"mul", PLAIN, "$0 * $1"},
+    {"neg", PLAIN, "-$0"},
+    {"add", SCALARS_INTEGER, "($T)(($U)$0 + ($U)$1)"},
+    {"sub", SCALARS_INTEGER, "($T)(($U)$0 - ($U)$1)"},
+    {"mul", SCALARS_INTEGER, "($T)(($U)$0 * ($U)$1)"},
+    {"neg", SCALARS_INTEGER, "($T)-($U)$0"},
+
+    {"div", SCALARS_FLOAT, "$0 / $1"},
+    {"div", SCALARS_UNSIGNED, "return b == 0 ? 0 : a / b;", SPELL_FUNCTION},
+    {"rem", SCALARS_UNSIGNED, "return b == 0 ? a : a % b;", SPELL_FUNCTION},
+    {"div", SCALARS_SIGNED, "return b == 0 ? 0 : b == -1 ? ($T)-($U)a : a / b;", SPELL_FUNCTION},
+    {"rem", SCALARS_SIGNED, "return b == 0 ? a : b == -1 ? 0 : a % b;", SPELL_FUNCTION},
+    {"div_constant", WORDS, "$0 / $1"},
+    {"rem_constant", WORDS, "$0 % $1"},
+
+    {"and", BOOLS, "$0 && $1"},
+    {"or", BOOLS, "$0 || $1"},
+    {"xor", BOOLS, "$0 != $1"},
+    {"not", BOOLS, "!$0"},
+    {"and", SCALARS_INTEGER, "$0 & $1"},
+    {"or", SCALARS_INTEGER, "$0 | $1"},
+    {"xor", SCALARS_INTEGER, "$0 ^ $1"},
+    {"not", SCALARS_INTEGER, "($T)~$0"},
+    {"shl", SCALARS_INTEGER, "($T)(($U)$0 << ($1 & ($W - 1)))"},
+    {"shr", SCALARS_INTEGER, "$0 >> ($1 & ($W - 1))"},
+
+    {"eq", SCALARS_NUMBER, "$0 == $1"},
+    {"ne", SCALARS_NUMBER, "$0 != $1"},
+    {"lt", SCALARS_NUMBER, "$0 < $1"},
+    {"le", SCALARS_NUMBER, "$0 <= $1"},
+    {"select", SCALARS_ALL, "$0 ? $1 : $2"},
+    {"min", SCALARS_INTEGER, "return a < b ? a : b;", SPELL_FUNCTION},
+    {"max", SCALARS_INTEGER, "return a > b ? a : b;", SPELL_FUNCTION},
+
+    {"convert", SCALARS_NUMBER, "($T)$0", 0, SCALARS_NUMBER},
+    /* A 16-bit float is held as its bits. */
+    {"bitcast", SCALARS_HALF | SCALARS_INTEGER, "($T)$0", 0, SCALARS_HALF | SCALARS_INTEGER},
+    {"bitcast", SCALARS_NUMBER, "union { $F from; $T to; } u = {a};\n    return u.to;",
+     SPELL_FUNCTION},
+    {0},
+};

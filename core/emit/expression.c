@@ -1,0 +1,233 @@
+/* Names, literals and expressions. */
+#include "emit/printer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Short decimal text that reads back exactly, whatever the host program's locale. */
+static const char *float_literal(struct printer *p, struct constant value)
+{
+    bool is_single = value.type == SCALAR_F32;
+    double number = constant_to_double(value);
+    char digits[40];
+    (void)snprintf(digits, sizeof digits, "%.*g", is_single ? 6 : 15, number);
+    if ((is_single ? strtof(digits, NULL) : strtod(digits, NULL)) != number)
+        (void)snprintf(digits, sizeof digits, "%.*g", is_single ? 9 : 17, number);
+    int whole = (int)strspn(digits, "-0123456789");
+    const char *rest = digits + whole + strcspn(digits + whole, "0123456789e");
+    return arena_format(p->arena, "%.*s.%s%s%s", whole, digits,
+                        *rest >= '0' && *rest <= '9' ? "" : "0", rest, is_single ? "f" : "");
+}
+
+const char *literal_text(struct printer *p, struct constant value)
+{
+    const char *suffix = scalar_bits(value.type) == 64 ? "L" : "";
+    if (value.type == SCALAR_BOOL)
+        return value.bits ? "1" : "0";
+    if (scalar_in(value.type, SCALARS_UNSIGNED | SCALARS_HALF))
+        return arena_format(p->arena, "%" PRIu64 "U%s", value.bits, suffix);
+    if (scalar_in(value.type, SCALARS_SIGNED) && value.bits == constant_min(value.type).bits)
+        return arena_format(p->arena, "%" PRId64 "%s - 1", (int64_t)value.bits + 1, suffix);
+    if (scalar_in(value.type, SCALARS_SIGNED))
+        return arena_format(p->arena, "%" PRId64 "%s", (int64_t)value.bits, suffix);
+    if (isfinite(constant_to_double(value)))
+        return float_literal(p, value);
+    enum scalar bits = scalar_integer(scalar_table[value.type].size, false);
+    struct phrase cast = {"bitcast", value.type, bits, 1,
+                          .result_type = type_text(p, value.type, 1)};
+    add_argument(&cast, type_text(p, bits, 1),
+                 literal_text(p, (struct constant){bits, value.bits}));
+    return spell(p, &cast);
+}
+
+const char *name_text(struct printer *p, const struct ir_node *value)
+{
+    return arena_format(p->arena, "%s_%d", ir_identifier(p->arena, value->name), value->id);
+}
+
+const char *field_text(struct printer *p, const struct field *field)
+{
+    if (field->argument)
+        return name_text(p, field->argument);
+    return arena_format(p->arena, "%s_a%d", ir_identifier(p->arena, field->array->name),
+                        field->array->id);
+}
+
+const char *array_text(struct printer *p, const struct ir_array *array)
+{
+    return arena_format(p->arena, "%s%s", array->space == SPACE_ARGUMENT ? "args." : "",
+                        field_text(p, &(struct field){.array = array}));
+}
+
+static struct phrase phrase_for(struct printer *p, const char *name, const struct ir_node *node)
+{
+    return (struct phrase){name, node->type, node->type, node->lanes,
+                           .result_type = type_text(p, node->type, node->lanes)};
+}
+
+static void add_operand(struct printer *p, struct phrase *phrase, const struct ir_node *value)
+{
+    add_argument(phrase, type_text(p, value->type, value->lanes), operand_text(p, value));
+}
+
+static const char *constant_text(struct printer *p, const struct ir_node *node)
+{
+    const char *literal = literal_text(p, (struct constant){node->type, node->bits});
+    if (node->lanes == 1)
+        return literal;
+    struct phrase broadcast = phrase_for(p, "broadcast", node);
+    add_argument(&broadcast, type_text(p, node->type, 1), literal);
+    return spell(p, &broadcast);
+}
+
+static const char *free_value_text(struct printer *p, const struct ir_node *node)
+{
+    if (node->kind == IR_ARGUMENT)
+        return arena_format(p->arena, "args.%s", name_text(p, node));
+    if (node->kind == IR_HARDWARE)
+        return p->dialect->hardware_ids[node->index];
+    if (node->kind != IR_LANE)
+        return constant_text(p, node);
+    struct phrase numbers = phrase_for(p, "lane_numbers", node);
+    return spell(p, &numbers);
+}
+
+const char *value_text(struct printer *p, const struct ir_node *value)
+{
+    if (!p->texts[value->id])
+        p->texts[value->id] =
+            value->kind < IR_PARAM ? free_value_text(p, value) : name_text(p, value);
+    return p->texts[value->id];
+}
+
+/* Whether the text is a name, a number or one call, and so needs no parentheses. */
+static bool binds_tightly(const char *text)
+{
+    int depth = 0;
+    for (const char *c = text; *c; c++) {
+        depth += (*c == '(') - (*c == ')');
+        if ((depth == 0 && strchr(" -!~", *c)) || (c == text && *c == '('))
+            return false;
+    }
+    return true;
+}
+
+const char *operand_text(struct printer *p, const struct ir_node *value)
+{
+    const char *text = value_text(p, value);
+    return binds_tightly(text) ? text : arena_format(p->arena, "(%s)", text);
+}
+
+/* A more particular row serves first, where the dialect has one. */
+static void prefer(const struct printer *p, struct phrase *phrase, const char *name)
+{
+    struct phrase particular = *phrase;
+    particular.name = name;
+    if (can_spell(p, &particular))
+        phrase->name = name;
+}
+
+static const char *op_text(struct printer *p, const struct ir_node *node)
+{
+    const struct op_info *info = &op_table[node->op];
+    const struct ir_node *last = node->operands[node->operand_count - 1];
+    struct phrase phrase = phrase_for(p, info->name, node);
+    phrase.from = node->operands[info->form == FORM_SELECT]->type;
+    phrase.type = info->form == FORM_CAST ? node->type : phrase.from;
+    for (int i = 0; i < node->operand_count; i++)
+        add_operand(p, &phrase, node->operands[i]);
+    if (node->op == OP_CONVERT)
+        prefer(p, &phrase, "saturate");
+    if ((node->op == OP_DIV || node->op == OP_REM) && last->kind == IR_CONSTANT &&
+        (int64_t)last->bits > 0)
+        prefer(p, &phrase, node->op == OP_DIV ? "div_constant" : "rem_constant");
+    bool is_native = node->lanes == 1 || can_spell(p, &phrase);
+    return is_native ? spell(p, &phrase) : spell_by_lanes(p, &phrase, node);
+}
+
+static const char *lanes_text(struct printer *p, const struct ir_node *node)
+{
+    static const char *const names[] = {[IR_BROADCAST] = "broadcast",
+                                        [IR_EXTRACT] = "extract",
+                                        [IR_INSERT] = "insert",
+                                        [IR_ANY] = "any",
+                                        [IR_FIRST] = "first"};
+    const struct ir_node *vector = node->kind == IR_BROADCAST ? node : node->operands[0];
+    struct phrase phrase = phrase_for(p, names[node->kind], vector);
+    phrase.result_type = type_text(p, node->type, node->lanes);
+    for (int i = 0; i < node->operand_count; i++)
+        add_operand(p, &phrase, node->operands[i]);
+    return spell(p, &phrase);
+}
+
+static void add_address(struct printer *p, struct phrase *phrase, const struct ir_node *access)
+{
+    const struct ir_node *offset = access->operands[access->operand_count - 1];
+    const char *pointer = arena_format(p->arena, "%s%s *", access->kind == IR_LOAD ? "const " : "",
+                                       type_text(p, access->type, 1));
+    const char *base = array_text(p, access->array);
+    if (offset->lanes == 1) {
+        add_argument(phrase, pointer,
+                     arena_format(p->arena, "%s + %s", base, operand_text(p, offset)));
+        return;
+    }
+    add_argument(phrase, pointer, base);
+    add_operand(p, phrase, offset);
+    phrase->from = offset->type;
+}
+
+static const char *atomic_text(struct printer *p, const struct ir_node *node)
+{
+    struct phrase phrase = phrase_for(p, atomic_table[node->atomic].name, node);
+    phrase.order = node->order;
+    add_address(p, &phrase, node);
+    for (int i = 1; i < ir_first_subscript(node); i++)
+        add_operand(p, &phrase, node->operands[i]);
+    return spell(p, &phrase);
+}
+
+static const char *vector_access_text(struct printer *p, const struct ir_node *node)
+{
+    static const char *const names[2][3] = {{"load", "load_masked", "gather"},
+                                            {"store", "store_masked", "scatter"}};
+    bool stores = node->kind == IR_STORE;
+    int form = node->operands[node->operand_count - 1]->lanes > 1
+                   ? 2
+                   : !ir_is_constant(node->operands[0], 1);
+    struct phrase phrase = phrase_for(p, names[stores][form], node);
+    phrase.result_type = stores ? NULL : phrase.result_type;
+    if (form > 0)
+        add_operand(p, &phrase, node->operands[0]);
+    add_address(p, &phrase, node);
+    if (stores)
+        add_operand(p, &phrase, node->operands[1]);
+    return spell(p, &phrase);
+}
+
+static const char *scalar_access_text(struct printer *p, const struct ir_node *node)
+{
+    const struct ir_node *predicate = node->operands[0];
+    const char *element = arena_format(p->arena, "%s[%s]", array_text(p, node->array),
+                                       value_text(p, node->operands[node->operand_count - 1]));
+    if (node->kind == IR_STORE)
+        element = arena_format(p->arena, "%s = %s", element, value_text(p, node->operands[1]));
+    if (ir_is_constant(predicate, 1))
+        return element;
+    if (node->kind == IR_STORE)
+        return arena_format(p->arena, "if (%s) %s", value_text(p, predicate), element);
+    return arena_format(p->arena, "%s ? %s : 0", operand_text(p, predicate), element);
+}
+
+const char *node_text(struct printer *p, const struct ir_node *node)
+{
+    if (node->kind == IR_OP)
+        return op_text(p, node);
+    if (ir_is_pure(node))
+        return lanes_text(p, node);
+    if (node->kind == IR_ATOMIC)
+        return atomic_text(p, node);
+    return node->lanes > 1 ? vector_access_text(p, node) : scalar_access_text(p, node);
+}

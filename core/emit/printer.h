@@ -1,0 +1,54 @@
+/* What the printer's files share. The printer decides nothing: each node becomes its row in the
+ * dialect's spellings. */
+#ifndef WEFT_EMIT_PRINTER_H
+#define WEFT_EMIT_PRINTER_H
+
+#include "ir/interface.h"
+
+struct printer {
+    struct arena *arena;
+    const struct ir_kernel *kernel;
+    const struct dialect *dialect;
+    struct text types, helpers, body; /* the first two grow as the body needs them */
+    struct map defined;               /* names in `types` and `helpers` */
+    const char **texts;               /* by id: the name or expression that stands for a value */
+    const bool *is_inlined;           /* by id */
+    struct location next_line;        /* where the compiler takes the body's next line to be */
+    int indent;
+};
+
+/* One use of a spelling. */
+struct phrase {
+    const char *name;
+    enum scalar type, from;
+    int lanes;
+    enum atomic_order order;
+    const char *result_type; /* NULL for a statement */
+    int count;
+    const char *arguments[4], *argument_types[4];
+};
+
+/* spell.c */
+const char *type_text(struct printer *p, enum scalar type, int lanes);
+void add_argument(struct phrase *phrase, const char *type, const char *text);
+bool can_spell(const struct printer *p, const struct phrase *phrase);
+const char *spell(struct printer *p, const struct phrase *phrase);
+/* An operation on vectors as a loop over its scalar spelling. */
+const char *spell_by_lanes(struct printer *p, const struct phrase *phrase,
+                           const struct ir_node *node);
+
+/* expression.c */
+const char *literal_text(struct printer *p, struct constant value);
+const char *name_text(struct printer *p, const struct ir_node *value);
+const char *array_text(struct printer *p, const struct ir_array *array);
+const char *field_text(struct printer *p, const struct field *field);
+/* What stands for the value as a whole expression, and as an operand. */
+const char *value_text(struct printer *p, const struct ir_node *value);
+const char *operand_text(struct printer *p, const struct ir_node *value);
+/* The expression that computes a node, or for a store, the statement. */
+const char *node_text(struct printer *p, const struct ir_node *node);
+
+/* statement.c */
+void print_body(struct printer *p);
+
+#endif

@@ -1,0 +1,202 @@
+/* Statements. A slot of an `if` or a loop is a variable. A value with no name of the user's and one
+ * use nearby is written inside that use. */
+#include "emit/printer.h"
+
+enum {
+    DEEPEST_EXPRESSION = 4,
+    DEEPEST_INDENT = 24
+};
+
+static void print_quoted(struct text *out, const char *string)
+{
+    text_add(out, "\"");
+    for (const char *c = string; *c; c++) {
+        unsigned char byte = (unsigned char)*c;
+        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\' || byte == '?')
+            text_format(out, "\\%03o", byte);
+        else
+            text_add_bytes(out, c, 1);
+    }
+    text_add(out, "\"");
+}
+
+static void move_to(struct printer *p, struct location at)
+{
+    if (!at.source || (at.source == p->next_line.source && at.line == p->next_line.line))
+        return;
+    text_format(&p->body, "#line %u", at.line);
+    if (at.source != p->next_line.source) {
+        text_add(&p->body, " ");
+        print_quoted(&p->body, at.source->name);
+    }
+    text_add(&p->body, "\n");
+    p->next_line = at;
+}
+
+PRINTF_LIKE(2, 3) static void print_line(struct printer *p, const char *format, ...)
+{
+    text_format(&p->body, "%*s", 4 * (p->indent < DEEPEST_INDENT ? p->indent : DEEPEST_INDENT), "");
+    va_list args;
+    va_start(args, format);
+    text_format_v(&p->body, format, args);
+    va_end(args);
+    text_add(&p->body, "\n");
+    p->next_line.line++;
+}
+
+static void declare(struct printer *p, const char *qualifier, const struct ir_node *value,
+                    const char *first)
+{
+    print_line(p, "%s%s %s = %s;", qualifier, type_text(p, value->type, value->lanes),
+               value_text(p, value), first);
+}
+
+static bool needs_assigning(const struct ir_node *variable, const struct ir_node *value)
+{
+    return value != variable && value->kind != IR_UNDEFINED;
+}
+
+/* All at once: a value that is itself one of the variables is saved first. */
+static void assign_slots(struct printer *p, struct ir_node *const *variables,
+                         struct ir_node *const *values, int count)
+{
+    const char **texts = NEW_ARRAY(p->arena, const char *, (size_t)count);
+    for (int slot = 0; slot < count; slot++) {
+        const struct ir_node *value = values[slot];
+        texts[slot] = needs_assigning(variables[slot], value) ? value_text(p, value) : NULL;
+        if (!texts[slot] || value->kind != IR_PARAM || value->owner != variables[slot]->owner)
+            continue;
+        const char *saved = arena_format(p->arena, "%s_next", value_text(p, variables[slot]));
+        print_line(p, "const %s %s = %s;", type_text(p, value->type, value->lanes), saved,
+                   texts[slot]);
+        texts[slot] = saved;
+    }
+    for (int slot = 0; slot < count; slot++)
+        if (texts[slot])
+            print_line(p, "%s = %s;", value_text(p, variables[slot]), texts[slot]);
+}
+
+static void print_block(struct printer *p, const struct ir_block *block);
+
+static void print_region(struct printer *p, const struct ir_block *region,
+                         struct ir_node *const *variables)
+{
+    p->indent++;
+    print_block(p, region);
+    assign_slots(p, variables, region->yields, region->owner->control->slot_count);
+    p->indent--;
+}
+
+static bool is_empty(const struct ir_block *region)
+{
+    for (int slot = 0; slot < region->owner->control->slot_count; slot++)
+        if (region->yields[slot]->kind != IR_UNDEFINED)
+            return false;
+    return !region->first;
+}
+
+static void print_if(struct printer *p, const struct ir_node *node)
+{
+    const struct ir_control *control = node->control;
+    for (int slot = 0; slot < control->slot_count; slot++)
+        declare(p, "", control->results[slot], control->results[slot]->lanes > 1 ? "{0}" : "0");
+    const char *condition = value_text(p, node->operands[0]);
+    print_line(p, control->is_rare ? "if (weft_rarely(%s)) {" : "if (%s) {", condition);
+    print_region(p, &control->regions[0], control->results);
+    if (!is_empty(&control->regions[1])) {
+        print_line(p, "} else {");
+        print_region(p, &control->regions[1], control->results);
+    }
+    print_line(p, "}");
+}
+
+static void print_loop(struct printer *p, const struct ir_node *loop)
+{
+    const struct ir_control *control = loop->control;
+    for (int slot = 0; slot < control->slot_count; slot++) {
+        declare(p, "", control->params[slot], value_text(p, loop->operands[slot]));
+        p->texts[control->results[slot]->id] = value_text(p, control->params[slot]);
+    }
+    if (control->wants_unroll && p->dialect->unroll_hint)
+        print_line(p, "%s", p->dialect->unroll_hint);
+    if (control->counter) {
+        struct ir_node **range = ir_loop_range(loop);
+        const char *counter = value_text(p, control->counter);
+        print_line(p, "for (%s %s = %s; %s < %s; %s += %s) {",
+                   type_text(p, control->counter->type, 1), counter, value_text(p, range[0]),
+                   counter, operand_text(p, range[1]), counter, value_text(p, range[2]));
+    } else {
+        print_line(p, "for (;;) {");
+    }
+    print_region(p, ir_loop_body(loop), control->params);
+    print_line(p, "}");
+}
+
+static void print_exit(struct printer *p, const struct ir_node *exit)
+{
+    const struct ir_control *control = exit->block->owner->control;
+    print_line(p, "if (%s) {", value_text(p, exit->operands[0]));
+    p->indent++;
+    assign_slots(p, control->params, exit->operands + 1, control->slot_count);
+    print_line(p, "break;");
+    p->indent--;
+    print_line(p, "}");
+}
+
+static void print_block(struct printer *p, const struct ir_block *block)
+{
+    IR_EACH (node, block) {
+        if (p->is_inlined[node->id]) {
+            p->texts[node->id] = node_text(p, node);
+            continue;
+        }
+        if (node->kind == IR_DECLARE)
+            continue;
+        move_to(p, node->at);
+        if (node->kind == IR_IF)
+            print_if(p, node);
+        else if (node->kind == IR_LOOP)
+            print_loop(p, node);
+        else if (node->kind == IR_EXIT)
+            print_exit(p, node);
+        else if (node->kind == IR_STORE)
+            print_line(p, "%s;", node_text(p, node));
+        else
+            declare(p, "const ", node, node_text(p, node));
+    }
+}
+
+/* A loop's range is read on every trip, and an exit's values while its variables change. */
+static int inlinable_operands(const struct ir_node *user)
+{
+    if (user->kind == IR_LOOP)
+        return user->control->slot_count;
+    return user->kind == IR_EXIT ? 1 : user->operand_count;
+}
+
+static const bool *find_inlined(struct printer *p)
+{
+    const struct ir_body *body = p->kernel->body;
+    const int *uses = ir_count_uses(p->arena, body);
+    bool *is_inlined = NEW_ARRAY(p->arena, bool, (size_t)body->node_count);
+    int *depths = NEW_ARRAY(p->arena, int, (size_t)body->node_count);
+    IR_WALK (user, &body->root) {
+        for (int i = 0; i < inlinable_operands(user); i++) {
+            const struct ir_node *value = user->operands[i];
+            if (value->kind < IR_OP || !ir_is_pure(value) || value->name || uses[value->id] != 1 ||
+                value->block != user->block || depths[value->id] == DEEPEST_EXPRESSION)
+                continue;
+            is_inlined[value->id] = true;
+            if (depths[value->id] >= depths[user->id])
+                depths[user->id] = depths[value->id] + 1;
+        }
+    }
+    return is_inlined;
+}
+
+void print_body(struct printer *p)
+{
+    p->is_inlined = find_inlined(p);
+    p->indent = 1;
+    print_block(p, &p->kernel->body->root);
+}
