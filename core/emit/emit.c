@@ -18,7 +18,7 @@ static int64_t declared_count(const struct ir_array *array)
 static void print_table(struct printer *p, struct text *out, const struct ir_array *table)
 {
     text_format(out, "%s %s %s[%" PRId64 "] = {", p->dialect->table_prefix,
-                type_text(p, table->type, 1), array_text(p, table), declared_count(table));
+                type_spelling(p, table->type, 1), array_text(p, table), declared_count(table));
     for (int64_t i = 0; i < declared_count(table); i++) {
         struct constant value = {table->type, i < table->count ? table->values[i] : 0};
         text_format(out, "%s%s,", i % VALUES_PER_LINE ? " " : "\n    ", literal_text(p, value));
@@ -31,7 +31,7 @@ static void print_argument_block(struct printer *p, struct text *out,
 {
     text_add(out, "struct __attribute__((aligned(8))) arguments {\n");
     VEC_EACH (field, &interface->fields) {
-        text_format(out, "    %s %s", type_text(p, field->type, 1), field_text(p, field));
+        text_format(out, "    %s %s", type_spelling(p, field->type, 1), field_text(p, field));
         if (field->array)
             text_format(out, "[%" PRId64 "]", field->array->count);
         text_add(out, ";\n");
@@ -46,7 +46,7 @@ static void print_pointer(struct printer *p, struct text *out, const struct ir_a
     while (interface->buffers.items[buffer] != array->param)
         buffer++;
     const char *type = arena_format(p->arena, "%s%s *", array->is_immutable ? "const " : "",
-                                    type_text(p, array->type, 1));
+                                    type_spelling(p, array->type, 1));
     text_format(out, "    %s%s%s = (%s)buffer%d", type, array->is_exclusive ? "__restrict__ " : "",
                 array_text(p, array), type, buffer);
     if (array->byte_offset)
@@ -69,7 +69,7 @@ static void print_declarations(struct printer *p, struct text *out)
             print_pointer(p, out, *array, &interface);
         if ((*array)->space == SPACE_PRIVATE)
             text_format(out, "    %s %s[%" PRId64 "] __attribute__((aligned(%d)));\n",
-                        type_text(p, (*array)->type, 1), array_text(p, *array),
+                        type_spelling(p, (*array)->type, 1), array_text(p, *array),
                         declared_count(*array),
                         p->kernel->lanes * scalar_table[(*array)->type].size);
     }

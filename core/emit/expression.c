@@ -37,8 +37,8 @@ const char *literal_text(struct printer *p, struct constant value)
         return float_literal(p, value);
     enum scalar bits = scalar_integer(scalar_table[value.type].size, false);
     struct phrase cast = {"bitcast", value.type, bits, 1,
-                          .result_type = type_text(p, value.type, 1)};
-    add_argument(&cast, type_text(p, bits, 1),
+                          .result_type = type_spelling(p, value.type, 1)};
+    add_argument(&cast, type_spelling(p, bits, 1),
                  literal_text(p, (struct constant){bits, value.bits}));
     return spell(p, &cast);
 }
@@ -65,12 +65,12 @@ const char *array_text(struct printer *p, const struct ir_array *array)
 static struct phrase phrase_for(struct printer *p, const char *name, const struct ir_node *node)
 {
     return (struct phrase){name, node->type, node->type, node->lanes,
-                           .result_type = type_text(p, node->type, node->lanes)};
+                           .result_type = type_spelling(p, node->type, node->lanes)};
 }
 
 static void add_operand(struct printer *p, struct phrase *phrase, const struct ir_node *value)
 {
-    add_argument(phrase, type_text(p, value->type, value->lanes), operand_text(p, value));
+    add_argument(phrase, type_spelling(p, value->type, value->lanes), operand_text(p, value));
 }
 
 static const char *constant_text(struct printer *p, const struct ir_node *node)
@@ -79,7 +79,7 @@ static const char *constant_text(struct printer *p, const struct ir_node *node)
     if (node->lanes == 1)
         return literal;
     struct phrase broadcast = phrase_for(p, "broadcast", node);
-    add_argument(&broadcast, type_text(p, node->type, 1), literal);
+    add_argument(&broadcast, type_spelling(p, node->type, 1), literal);
     return spell(p, &broadcast);
 }
 
@@ -157,7 +157,7 @@ static const char *lanes_text(struct printer *p, const struct ir_node *node)
                                         [IR_FIRST] = "first"};
     const struct ir_node *vector = node->kind == IR_BROADCAST ? node : node->operands[0];
     struct phrase phrase = phrase_for(p, names[node->kind], vector);
-    phrase.result_type = type_text(p, node->type, node->lanes);
+    phrase.result_type = type_spelling(p, node->type, node->lanes);
     for (int i = 0; i < node->operand_count; i++)
         add_operand(p, &phrase, node->operands[i]);
     return spell(p, &phrase);
@@ -167,7 +167,7 @@ static void add_address(struct printer *p, struct phrase *phrase, const struct i
 {
     const struct ir_node *offset = access->operands[access->operand_count - 1];
     const char *pointer = arena_format(p->arena, "%s%s *", access->kind == IR_LOAD ? "const " : "",
-                                       type_text(p, access->type, 1));
+                                       type_spelling(p, access->type, 1));
     const char *base = array_text(p, access->array);
     if (offset->lanes == 1) {
         add_argument(phrase, pointer,

@@ -29,7 +29,7 @@ struct phrase {
 };
 
 /* spell.c */
-const char *type_text(struct printer *p, enum scalar type, int lanes);
+const char *type_spelling(struct printer *p, enum scalar type, int lanes);
 void add_argument(struct phrase *phrase, const char *type, const char *text);
 bool can_spell(const struct printer *p, const struct phrase *phrase);
 const char *spell(struct printer *p, const struct phrase *phrase);

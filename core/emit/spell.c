@@ -34,13 +34,14 @@ static const char *mask_text(struct printer *p, int lanes)
         return name;
     const char *base =
         p->dialect->has_bit_masks
-            ? type_text(p, scalar_integer((lanes + 7) / 8, false), 1)
-            : type_text(p, scalar_integer(p->kernel->target->vector_bytes / lanes, true), lanes);
+            ? type_spelling(p, scalar_integer((lanes + 7) / 8, false), 1)
+            : type_spelling(p, scalar_integer(p->kernel->target->vector_bytes / lanes, true),
+                            lanes);
     text_format(&p->types, "typedef %s %s;\n", base, name);
     return name;
 }
 
-const char *type_text(struct printer *p, enum scalar type, int lanes)
+const char *type_spelling(struct printer *p, enum scalar type, int lanes)
 {
     if (type == SCALAR_BOOL)
         return lanes == 1 ? "bool" : mask_text(p, lanes);
@@ -52,7 +53,7 @@ const char *type_text(struct printer *p, enum scalar type, int lanes)
         enum scalar stored = scalar_in(type, SCALARS_HALF) ? SCALAR_U16 : type;
         text_format(&p->types, "typedef %s %s;\n", scalar_table[stored].c_name, name);
     } else {
-        const char *lane = type_text(p, type, 1);
+        const char *lane = type_spelling(p, type, 1);
         text_format(&p->types, "typedef %s %s __attribute__((vector_size(%d), may_alias));\n", lane,
                     name, lanes * info->size);
     }
@@ -109,12 +110,12 @@ static const char *variable_text(struct printer *p, const struct phrase *phrase,
     int size = scalar_table[phrase->type].size, lanes = phrase->lanes;
     // clang-format off
     switch (letter) {
-    case 'T': return type_text(p, phrase->type, lanes);
-    case 'E': return type_text(p, phrase->type, 1);
-    case 'F': return type_text(p, phrase->from, lanes);
-    case 'U': return type_text(p, scalar_integer(lanes == 1 && size < 4 ? 4 : size, false), lanes);
-    case 'I': return type_text(p, scalar_integer(size, true), lanes);
-    case 'M': return type_text(p, SCALAR_BOOL, lanes);
+    case 'T': return type_spelling(p, phrase->type, lanes);
+    case 'E': return type_spelling(p, phrase->type, 1);
+    case 'F': return type_spelling(p, phrase->from, lanes);
+    case 'U': return type_spelling(p, scalar_integer(lanes == 1 && size < 4 ? 4 : size, false), lanes);
+    case 'I': return type_spelling(p, scalar_integer(size, true), lanes);
+    case 'M': return type_spelling(p, SCALAR_BOOL, lanes);
     case 'N': return arena_format(p->arena, "%d", lanes);
     case 'W': return arena_format(p->arena, "%d", 8 * size);
     case 'V': return arena_format(p->arena, "%d", 8 * size * lanes);
@@ -147,7 +148,7 @@ static void fill_in(struct printer *p, struct text *out, const struct phrase *ph
 static const char *helper_name(struct printer *p, const struct phrase *phrase)
 {
     struct text name = {p->arena};
-    text_format(&name, "weft_%s_%s", phrase->name, type_text(p, phrase->type, phrase->lanes));
+    text_format(&name, "weft_%s_%s", phrase->name, type_spelling(p, phrase->type, phrase->lanes));
     if (phrase->from != phrase->type)
         text_format(&name, "_%s", scalar_table[phrase->from].name);
     if (phrase->order != ORDER_RELAXED)
@@ -204,10 +205,10 @@ const char *spell_by_lanes(struct printer *p, const struct phrase *phrase,
     if (!is_new(p, name))
         return call_text(p, phrase, name);
     struct phrase scalar = {phrase->name, phrase->type, phrase->from, 1,
-                            .result_type = type_text(p, node->type, 1)};
+                            .result_type = type_spelling(p, node->type, 1)};
     for (int i = 0; i < phrase->count; i++) {
         enum scalar type = node->operands[i]->type;
-        add_argument(&scalar, type_text(p, type, 1), lane_text(p, parameter_names[i], type));
+        add_argument(&scalar, type_spelling(p, type, 1), lane_text(p, parameter_names[i], type));
     }
     const char *lane = spell(p, &scalar);
     const char *step = node->type != SCALAR_BOOL   ? "r[i] = %s;"

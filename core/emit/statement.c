@@ -47,7 +47,7 @@ PRINTF_LIKE(2, 3) static void print_line(struct printer *p, const char *format, 
 static void declare(struct printer *p, const char *qualifier, const struct ir_node *value,
                     const char *first)
 {
-    print_line(p, "%s%s %s = %s;", qualifier, type_text(p, value->type, value->lanes),
+    print_line(p, "%s%s %s = %s;", qualifier, type_spelling(p, value->type, value->lanes),
                value_text(p, value), first);
 }
 
@@ -67,7 +67,7 @@ static void assign_slots(struct printer *p, struct ir_node *const *variables,
         if (!texts[slot] || value->kind != IR_PARAM || value->owner != variables[slot]->owner)
             continue;
         const char *saved = arena_format(p->arena, "%s_next", value_text(p, variables[slot]));
-        print_line(p, "const %s %s = %s;", type_text(p, value->type, value->lanes), saved,
+        print_line(p, "const %s %s = %s;", type_spelling(p, value->type, value->lanes), saved,
                    texts[slot]);
         texts[slot] = saved;
     }
@@ -123,7 +123,7 @@ static void print_loop(struct printer *p, const struct ir_node *loop)
         struct ir_node **range = ir_loop_range(loop);
         const char *counter = value_text(p, control->counter);
         print_line(p, "for (%s %s = %s; %s < %s; %s += %s) {",
-                   type_text(p, control->counter->type, 1), counter, value_text(p, range[0]),
+                   type_spelling(p, control->counter->type, 1), counter, value_text(p, range[0]),
                    counter, operand_text(p, range[1]), counter, value_text(p, range[2]));
     } else {
         print_line(p, "for (;;) {");
