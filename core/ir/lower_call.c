@@ -11,7 +11,7 @@ void bind_variable(struct lowering *l, const struct variable *variable, struct b
             arena_copy(l->b->arena, &binding, sizeof binding));
 }
 
-struct binding binding_of(struct lowering *l, const struct variable *variable)
+struct binding bound_to(struct lowering *l, const struct variable *variable)
 {
     if (variable->data)
         return (struct binding){.place = place_table(l, variable)};

@@ -31,8 +31,8 @@ struct binding read_place(struct lowering *l, struct place place, const struct t
 
 static struct binding lower_read(struct lowering *l, const struct expr *expr)
 {
-    if (expr->kind == EXPR_VARIABLE && binding_of(l, expr->variable).value)
-        return binding_of(l, expr->variable);
+    if (expr->kind == EXPR_VARIABLE && bound_to(l, expr->variable).value)
+        return bound_to(l, expr->variable);
     struct place place = lower_place(l, expr);
     move_to(l, expr->at);
     return read_place(l, place, expr->type);

@@ -105,7 +105,7 @@ void lower_kernel(struct ir_kernel *kernel, const struct signature *signature)
     lower_range(&l);
     for (int i = 0; i < function->param_count; i++)
         if (!is_view(function->params[i]))
-            bind_initialised(&l, function->params[i], binding_of(&l, function->params[i]));
+            bind_initialised(&l, function->params[i], bound_to(&l, function->params[i]));
     builder.may_fuse = true;
     lower_body(&l, function);
     ir_builder_finish(&builder);

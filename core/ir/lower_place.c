@@ -96,7 +96,7 @@ struct place lower_place(struct lowering *l, const struct expr *expr)
 {
     switch (expr->kind) {
     case EXPR_VARIABLE:
-        return binding_of(l, expr->variable).place;
+        return bound_to(l, expr->variable).place;
     case EXPR_MEMBER:
         return place_member(l, lower_place(l, expr->operands[0]), expr->index);
     case EXPR_SUBSCRIPT:

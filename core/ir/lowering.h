@@ -99,7 +99,7 @@ void move_to(struct lowering *l, struct location at);
 
 /* lower_call.c */
 void bind_variable(struct lowering *l, const struct variable *variable, struct binding binding);
-struct binding binding_of(struct lowering *l, const struct variable *variable);
+struct binding bound_to(struct lowering *l, const struct variable *variable);
 /* Binds a variable to a first value from lower_value(). */
 void bind_initialised(struct lowering *l, const struct variable *variable, struct binding value);
 struct binding lower_call(struct lowering *l, const struct expr *call);
