@@ -2,7 +2,7 @@
  * binding at a time. */
 #include "ir/lowering.h"
 
-void bind_variable(struct lowering *l, const struct variable *variable, struct binding binding)
+void bind_to(struct lowering *l, const struct variable *variable, struct binding binding)
 {
     binding.place.name = variable->name;
     if (binding.value && !binding.value->name && binding.value->kind != IR_CONSTANT)
@@ -29,7 +29,7 @@ void bind_initialised(struct lowering *l, const struct variable *variable, struc
         place_assign(l, place, value);
         value = (struct binding){.place = place};
     }
-    bind_variable(l, variable, value);
+    bind_to(l, variable, value);
 }
 
 /* A view takes its declared extents. If they are not its true ones, it is invalid. */
@@ -48,7 +48,7 @@ static void bind_view(struct lowering *l, const struct variable *param, struct p
         lower_check(l, site, agrees, extents);
         place.is_valid = ir_binary(l->b, OP_AND, place.is_valid, agrees);
     }
-    bind_variable(l, param, (struct binding){.place = place});
+    bind_to(l, param, (struct binding){.place = place});
 }
 
 static bool is_view(const struct variable *param)
@@ -83,8 +83,8 @@ struct binding lower_call(struct lowering *l, const struct expr *call)
             bind_initialised(l, callee->params[i], arguments[i]);
     for (int i = 0; i < callee->extent_name_count; i++) {
         const struct extent_name *name = &callee->extent_names[i];
-        bind_variable(l, name->variable,
-                      (struct binding){arguments[name->param].place.extents[name->axis]});
+        bind_to(l, name->variable,
+                (struct binding){arguments[name->param].place.extents[name->axis]});
     }
     for (int i = 0; i < callee->param_count; i++)
         if (is_view(callee->params[i]))

@@ -18,11 +18,11 @@ static void bind_sizes(struct lowering *l, const struct signature *signature)
     const struct function *function = signature->kernel;
     for (int i = 0; i < function->param_count; i++)
         if (!is_view(function->params[i]))
-            bind_variable(l, function->params[i], read_argument(l, signature, i));
+            bind_to(l, function->params[i], read_argument(l, signature, i));
     for (int i = 0; i < function->extent_name_count; i++) {
         const struct extent_name *name = &function->extent_names[i];
         struct ir_node *extent = ir_frame_word(l->b, signature->words[name->param] + name->axis);
-        bind_variable(l, name->variable, (struct binding){extent});
+        bind_to(l, name->variable, (struct binding){extent});
     }
 }
 
@@ -100,8 +100,8 @@ void lower_kernel(struct ir_kernel *kernel, const struct signature *signature)
     bind_sizes(&l, signature);
     for (int i = 0; i < function->param_count; i++)
         if (is_view(function->params[i]))
-            bind_variable(&l, function->params[i],
-                          (struct binding){.place = lower_buffer(&l, signature, i)});
+            bind_to(&l, function->params[i],
+                    (struct binding){.place = lower_buffer(&l, signature, i)});
     lower_range(&l);
     for (int i = 0; i < function->param_count; i++)
         if (!is_view(function->params[i]))
@@ -134,7 +134,7 @@ void lower_signature(struct ir_kernel *kernel, struct signature *signature)
             continue;
         for (int axis = 0; axis < param->type->rank; axis++)
             signature->extent_steps[i][axis] = size_step(&l, param->extents[axis]);
-        bind_variable(&l, param, (struct binding){.place = lower_buffer(&l, signature, i)});
+        bind_to(&l, param, (struct binding){.place = lower_buffer(&l, signature, i)});
     }
     for (int axis = 0; axis < function->range_rank; axis++) {
         signature->lo_steps[axis] = size_step(&l, function->range[axis].lo);

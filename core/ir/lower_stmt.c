@@ -60,10 +60,10 @@ static void lower_declaration(struct lowering *l, const struct stmt *stmt)
     if (variable->data)
         return;
     if (variable->type->kind == TYPE_VIEW)
-        bind_variable(l, variable, (struct binding){.place = lower_place(l, stmt->value)});
+        bind_to(l, variable, (struct binding){.place = lower_place(l, stmt->value)});
     else if (stmt->is_undefined)
-        bind_variable(l, variable,
-                      (struct binding){.place = place_private(l, variable->name, variable->type)});
+        bind_to(l, variable,
+                (struct binding){.place = place_private(l, variable->name, variable->type)});
     else
         bind_initialised(l, variable,
                          stmt->value ? lower_value(l, stmt->value) : (struct binding){0});

@@ -98,7 +98,7 @@ struct binding read_place(struct lowering *l, struct place place, const struct t
 void move_to(struct lowering *l, struct location at);
 
 /* lower_call.c */
-void bind_variable(struct lowering *l, const struct variable *variable, struct binding binding);
+void bind_to(struct lowering *l, const struct variable *variable, struct binding binding);
 struct binding bound_to(struct lowering *l, const struct variable *variable);
 /* Binds a variable to a first value from lower_value(). */
 void bind_initialised(struct lowering *l, const struct variable *variable, struct binding value);
