@@ -1,3 +1,32 @@
 weft_sources += files('op.c', 'scalar.c')
 weft_sources += files('type.c')
 weft_sources += files('condition.c', 'include.c', 'lexer.c', 'literal.c', 'macro.c', 'preprocess.c', 'source.c')
+weft_sources += files(
+  'advice.c',
+  'builtin.c',
+  'check_builtin.c',
+  'check_call.c',
+  'check_expr.c',
+  'check_function.c',
+  'check_init.c',
+  'check_operator.c',
+  'check_place.c',
+  'check_print.c',
+  'check_stmt.c',
+  'check_type.c',
+  'check_variable.c',
+  'checker.c',
+  'convert.c',
+  'expr.c',
+  'generics.c',
+  'infer.c',
+  'parse_expr.c',
+  'parse_module.c',
+  'parse_stmt.c',
+  'parse_type.c',
+  'parser.c',
+  'probe.c',
+  'scope.c',
+  'slice.c',
+  'unit.c',
+)

@@ -49,6 +49,7 @@ struct type {
     int member_count;
     const struct generic_value *generics;
     int generic_count;
+    int depth; /* of the structs within it, itself included */
 };
 
 const struct type *type_void(void);
