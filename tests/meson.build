@@ -15,6 +15,7 @@ python_test = find_program('python-test.sh')
 kernel_suite = find_program('kernel-suite.sh')
 
 subdir('unit')
+subdir('api')
 subdir('cuda_driver')
 subdir('cli')
 subdir('install')

@@ -1,0 +1,57 @@
+/* Past 32 bits, and past the device's memory. */
+#include "support.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+SUITE(large);
+
+static void expect_last_index(weft_shape range, int64_t last)
+{
+    weft_kernel *kernel = kernel_of("@kernel void k(long y[], long last) {"
+                                    "    long i = @index(global); if (i >= last) y[] = i; }");
+    weft_buffer *y = buffer_of(WEFT_I64, WEFT_SHAPE(), NULL);
+    OK(weft_launch_over(kernel, range, y, last));
+    HOLDS(y, int64_t, last);
+}
+
+Test(large, a_range_past_2_to_the_31)
+{
+    expect_last_index(WEFT_SHAPE((1L << 31) + 5), (1L << 31) + 4);
+}
+
+Test(large, a_range_past_2_to_the_32)
+{
+    expect_last_index(WEFT_SHAPE(65537, 65537), 65537L * 65537 - 1);
+}
+
+Test(large, a_buffer_past_2_gib)
+{
+    const int64_t count = (1L << 31) + 9;
+    if (weft_device_describe(device)->memory_bytes < 2 * count)
+        cr_skip_test("needs a device with 4 GiB");
+    weft_kernel *kernel = kernel_of("@kernel void k(u8 x[n], u8 value) @ndrange(n - 2:n)"
+                                    "{ x[@index(global)] += value; }");
+    weft_buffer *bytes = buffer_of(WEFT_U8, WEFT_SHAPE(count), NULL);
+    weft_buffer *ends = keep(weft_buffer_slice(bytes, 0, 0, count, count - 1));
+    OK(weft_launch(kernel, bytes, 7));
+    OK(weft_launch(kernel, ends, 1));
+    HOLDS(keep(weft_buffer_slice(bytes, 0, count - 3, count, 1)), uint8_t, 0, 7, 8);
+    HOLDS(ends, uint8_t, 1, 8);
+}
+
+Test(large, memory_runs_out_and_comes_back)
+{
+    int64_t bytes = weft_device_describe(device)->memory_bytes / 100 * 55;
+    weft_buffer *first = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);
+    if (!first)
+        cr_skip_test("needs half of the device's memory free: %s", weft_error());
+    char size[32];
+    snprintf(size, sizeof size, "%" PRId64, bytes);
+    weft_buffer *second = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);
+    FAILS(weft_fill(second, 0), WEFT_ERROR_MEMORY, size);
+    weft_buffer_free(first);
+    weft_buffer *third = buffer_of(WEFT_U8, WEFT_SHAPE(bytes), NULL);
+    HOLDS(keep(weft_buffer_at(third, 0, bytes - 1)), uint8_t, 0);
+    cr_assert(axpy_works(device), "%s", weft_error());
+}

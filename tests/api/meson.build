@@ -1,0 +1,39 @@
+# The binary needs only the library and Criterion, and tests the device that WEFT_BACKEND names.
+api_tests = executable(
+  'api',
+  'buffer.c',
+  'cache.c',
+  'cxx.cpp',
+  'device.c',
+  'large.c',
+  'launch.c',
+  'log.c',
+  'module.c',
+  'process.c',
+  'support.c',
+  cpp_args: meson.get_compiler('cpp').get_supported_arguments('-Wno-missing-field-initializers'),
+  dependencies: [
+    weft_dep,
+    criterion_dep,
+    dependency('threads'),
+    cc.find_library('m'),
+    cc.find_library('dl', required: false),
+  ],
+)
+test('api', api_tests, env: test_env, suite: 'api', timeout: test_timeout)
+
+# The header must suit every compiler, whichever built the library.
+foreach name, flags : {
+  'gcc': ['-std=c11', '-xc'],
+  'clang': ['-std=c11', '-xc'],
+  'g++': ['-std=c++17', '-xc++'],
+  'clang++': ['-std=c++17', '-xc++'],
+}
+  test(
+    'header ' + name,
+    find_program('misuse.sh'),
+    args: [meson.project_source_root() / 'include', name, flags],
+    suite: 'api',
+    timeout: test_timeout,
+  )
+endforeach
