@@ -153,7 +153,7 @@ Test(cpu_driver, keeps_floating_point_modes_apart)
 #pragma omp parallel reduction(+ : undisturbed)
     {
         bool is_clear = !fetestexcept(FE_ALL_EXCEPT);
-        volatile float tiny = 0x1p-30F;
+        static volatile float tiny = 0x1p-30F;
         undisturbed += is_clear && 1 + tiny > 1;
     }
     cr_assert(is_right);
