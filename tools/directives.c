@@ -6,7 +6,6 @@
 #include "files.h"
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const names[] = {
     [DIRECTIVE_RUN] = "run",       [DIRECTIVE_CHECK] = "check", [DIRECTIVE_EXPECT] = "expect",
@@ -86,7 +85,8 @@ static void continue_directive(struct scanner *scanner, const char *text)
 static void scan_comment(struct scanner *scanner, const char *text, bool follows_code)
 {
     if (*text != '@') {
-        text += strspn(text, BLANKS "/");
+        text += strspn(text, "/");
+        text += strspn(text, BLANKS);
         if (*text == '@' && find_kind(text + 1 + strspn(text + 1, BLANKS)) >= 0)
             fail_on_line(scanner, scanner->line, "a directive starts with exactly //@");
         return;
@@ -144,13 +144,8 @@ static void check_case(const struct scanner *scanner, const struct directive *st
 
 const struct test_case *cases_read(struct scope *scope, const char *path)
 {
-    struct bytes file = file_read(scope, path);
-    if (strlen(file.data) != file.size)
-        fail(scope, "%s holds zero bytes, as UTF-16 does; save it as UTF-8", path);
     struct scanner scanner = {scope, path};
-    const char *at = file.data;
-    if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        at += strlen(BYTE_ORDER_MARK);
+    const char *at = text_read(scope, path);
     while (*at) {
         const char *end = at + strcspn(at, "\r\n"), *trimmed = end;
         while (trimmed > at && strchr(BLANKS, trimmed[-1]))

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,31 @@ struct bytes file_read(struct scope *scope, const char *path)
         fail(scope, "cannot read %s: %s", path, strerror(errno));
     defer(scope, close_file, file);
     return read_stream(scope, file, path);
+}
+
+static struct bytes decode_utf16(struct scope *scope, struct bytes file, const char *path)
+{
+    size_t room = 2 * file.size;
+    char *text = allocate(scope, room + 1, 1), *to = text, *from = (char *)file.data;
+    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+    bool is_decoded = false;
+    if (decoder != (iconv_t)-1) {
+        is_decoded = iconv(decoder, &from, &file.size, &to, &room) != (size_t)-1;
+        iconv_close(decoder);
+    }
+    if (!is_decoded)
+        fail(scope, "cannot decode %s as UTF-16; save it as UTF-8", path);
+    return (struct bytes){text, to - text};
+}
+
+const char *text_read(struct scope *scope, const char *path)
+{
+    struct bytes file = file_read(scope, path);
+    if (strncmp(file.data, "\xff\xfe", 2) == 0 || strncmp(file.data, "\xfe\xff", 2) == 0)
+        file = decode_utf16(scope, file, path);
+    if (strlen(file.data) != file.size)
+        fail(scope, "%s holds zero bytes, so it is not text; save it as UTF-8", path);
+    return file.data + (strncmp(file.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 
 /* Closes the file. Gives 0, or the number of the first error. */

@@ -11,6 +11,8 @@ struct bytes {
 
 /* A zero byte follows the data. */
 struct bytes file_read(struct scope *scope, const char *path);
+/* As UTF-8 with no byte-order mark. Like kernel source, the file may be UTF-16 if it has one. */
+const char *text_read(struct scope *scope, const char *path);
 /* Writes the parts to a new file that then takes the name, so a failure loses nothing. */
 void file_replace(struct scope *scope, const char *path, const struct bytes *parts, int count);
 /* With any parents that are missing. */

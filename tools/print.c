@@ -14,7 +14,7 @@ enum {
 struct printer {
     struct scope *scope;
     bool is_shortened;
-    int item_width, column;
+    int line_width, item_width, column;
 };
 
 /* The index after `index` that is shown. */
@@ -57,10 +57,10 @@ static void measure(struct printer *printer, struct array array)
 }
 
 /* Rows go on lines of their own, with a blank line for each further axis. */
-static void separate(struct printer *printer, int rank, int indent)
+static void separate(struct printer *printer, int rank, int indent, int next_width)
 {
     printer->column += printf(",");
-    if (rank == 1 && printer->column + printer->item_width + 2 <= LINE_WIDTH) {
+    if (rank == 1 && printer->column + 1 + next_width <= printer->line_width) {
         printer->column += printf(" ");
         return;
     }
@@ -80,12 +80,12 @@ static void print_part(struct printer *printer, struct array array)
     for (int64_t i = 0, next, extent = array.shape.extents[0]; i < extent; i = next) {
         print_part(printer, array_row(array, i));
         next = next_shown(printer->is_shortened, i, extent);
-        if (next < extent)
-            separate(printer, array.shape.rank, indent);
         if (next > i + 1) {
+            separate(printer, array.shape.rank, indent, strlen("..."));
             printer->column += printf("...");
-            separate(printer, array.shape.rank, indent);
         }
+        if (next < extent)
+            separate(printer, array.shape.rank, indent, printer->item_width);
     }
     printer->column += printf("]");
 }
@@ -93,7 +93,9 @@ static void print_part(struct printer *printer, struct array array)
 void array_print(struct scope *scope, const char *name, struct array array)
 {
     int64_t count = shape_count(array.shape);
-    struct printer printer = {scope, count > FULL_LIMIT, .column = printf("%s = ", name)};
+    /* Each line keeps room for the closing brackets. */
+    struct printer printer = {scope, count > FULL_LIMIT, LINE_WIDTH - array.shape.rank};
+    printer.column = printf("%s = ", name);
     if (count == 0) {
         printf("[]\n");
         return;

@@ -42,15 +42,19 @@ def test_forms(weft, form):
     assert message.startswith("k.weft:13:26: error: ")
 
 
-@pytest.mark.parametrize("name", ["my kernels/a b.weft", 'größe/"q" \\ $x %s */.weft', "-x/k.weft"])
+@pytest.mark.parametrize(
+    "name", ["my kernels/a b.weft", 'größe/"q" \\ $x %s */k.weft', "-x/k.weft"]
+)
 def test_paths(weft, name):
-    Path(name).parent.mkdir()
+    Path(name).parent.mkdir(parents=True)
     Path(name).write_text(SOURCE)
     assert weft.succeeds(f"run -- '{name}' twice x=[3]") == "x = [6]\n"
     assert weft.succeeds(f"test -- '{name}'").endswith("\n2 passed, 0 failed\n")
 
 
-@pytest.mark.parametrize("command", ["check", "test"])
-def test_utf16_is_named(weft, command):
-    Path("k.weft").write_text(SOURCE, encoding="utf-16")
-    assert "UTF-8" in weft.fails(f"{command} k.weft")
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_its_byte_order_mark(weft, encoding):
+    Path("k.weft").write_text("\ufeff" + SAVED["utf-8 comments"], encoding=encoding)
+    assert weft.succeeds("test k.weft").endswith("\n2 passed, 0 failed\n")
+    Path("k.weft").write_text(SOURCE, encoding=encoding)
+    assert "UTF-8" in weft.fails("test k.weft")
