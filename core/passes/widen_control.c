@@ -12,14 +12,19 @@ static struct ir_node **new_values(struct widener *w, int count)
     return NEW_ARRAY(w->b->arena, struct ir_node *, (size_t)count + 1);
 }
 
+static struct ir_node *in_form_of(struct widener *w, const struct ir_node *user,
+                                  const struct ir_node *old)
+{
+    return varies(w->variation, user) ? vector_of(w, old) : rewritten(&w->rw, old);
+}
+
 /* The new value for a slot, in the form of its `user`: a parameter or a result. */
 static struct ir_node *value_for(struct widener *w, const struct ir_node *user,
                                  const struct ir_node *old)
 {
-    bool is_vector = varies(w->variation, user);
     if (!w->rw.is_live[user->id])
-        return ir_undefined(w->b, user->type, is_vector ? w->lanes : 1);
-    return is_vector ? vector_of(w, old) : rewritten(&w->rw, old);
+        return ir_undefined(w->b, user->type, varies(w->variation, user) ? w->lanes : 1);
+    return in_form_of(w, user, old);
 }
 
 static void fill_slots(struct widener *w, struct ir_node **values, struct ir_node *const *users,
@@ -150,7 +155,7 @@ static const struct ir_control *begin_loop(struct widener *w, struct wide_loop *
     for (int i = 0; loop->keeps_counter && i < 3; i++)
         range[i] = rewritten(&w->rw, ir_loop_range(loop->old)[i]);
     if (old->counter && !loop->keeps_counter)
-        loop->values[loop->count - 1] = value_for(w, old->counter, ir_loop_range(loop->old)[0]);
+        loop->values[loop->count - 1] = in_form_of(w, old->counter, ir_loop_range(loop->old)[0]);
 
     struct ir_control *copy =
         ir_begin_loop(w->b, loop->values, loop->count, loop->keeps_counter ? range : NULL);
@@ -186,7 +191,7 @@ static void widen_body(struct widener *w, struct wide_loop *loop)
     fill_slots(w, loop->values, old->params, ir_loop_body(loop->old)->yields, loop->own);
     if (steps_itself) {
         struct ir_node **counter = &loop->values[loop->count - 1];
-        *counter = ir_binary(b, OP_ADD, *counter, value_for(w, old->counter, range[2]));
+        *counter = ir_binary(b, OP_ADD, *counter, in_form_of(w, old->counter, range[2]));
     }
 }
 
