@@ -61,7 +61,7 @@ struct source_file source_read(struct arena *arena, const char *path, struct loc
         fail_to_read(arena, path, at);
     }
     if (!S_ISREG(status.st_mode))
-        fail_at(arena, at, "'%s' is %s; only an ordinary file can be included", path,
+        fail_at(arena, at, "'%s' is %s; source must be an ordinary file", path,
                 S_ISDIR(status.st_mode) ? "a folder" : "a device, pipe or socket");
     size_t room = status.st_size > MAX_SOURCE_BYTES ? MAX_SOURCE_BYTES + 1 : (size_t)status.st_size;
     char *bytes = NEW_ARRAY(arena, char, room + 1);
