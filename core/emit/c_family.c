@@ -12,9 +12,9 @@ const struct spelling c_family_spellings[] = {
     {"sub", PLAIN, "$0 - $1"},
     {"mul", PLAIN, "$0 * $1"},
     {"neg", PLAIN, "-$0"},
-    {"add", SCALARS_INTEGER, "($T)(($U)$0 + ($U)$1)"},
-    {"sub", SCALARS_INTEGER, "($T)(($U)$0 - ($U)$1)"},
-    {"mul", SCALARS_INTEGER, "($T)(($U)$0 * ($U)$1)"},
+    {"add", SCALARS_INTEGER, "return ($T)(($U)a + ($U)b);", SPELL_FUNCTION},
+    {"sub", SCALARS_INTEGER, "return ($T)(($U)a - ($U)b);", SPELL_FUNCTION},
+    {"mul", SCALARS_INTEGER, "return ($T)(($U)a * ($U)b);", SPELL_FUNCTION},
     {"neg", SCALARS_INTEGER, "($T)-($U)$0"},
 
     {"div", SCALARS_FLOAT, "$0 / $1"},

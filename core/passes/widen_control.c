@@ -18,13 +18,20 @@ static struct ir_node *in_form_of(struct widener *w, const struct ir_node *user,
     return varies(w->variation, user) ? vector_of(w, old) : rewritten(&w->rw, old);
 }
 
-/* The new value for a slot, in the form of its `user`: a parameter or a result. */
+/* The new value of `old`, as a vector if `user` is one. */
+static struct ir_node *in_form_of(struct widener *w, const struct ir_node *user,
+                                  const struct ir_node *old)
+{
+    return varies(w->variation, user) ? vector_of(w, old) : rewritten(&w->rw, old);
+}
+
+/* The new value for a slot, whose `user` is a parameter or a result. */
 static struct ir_node *value_for(struct widener *w, const struct ir_node *user,
                                  const struct ir_node *old)
 {
-    if (!w->rw.is_live[user->id])
-        return ir_undefined(w->b, user->type, varies(w->variation, user) ? w->lanes : 1);
-    return in_form_of(w, user, old);
+    if (w->rw.is_live[user->id])
+        return in_form_of(w, user, old);
+    return ir_undefined(w->b, user->type, varies(w->variation, user) ? w->lanes : 1);
 }
 
 static void fill_slots(struct widener *w, struct ir_node **values, struct ir_node *const *users,
