@@ -263,8 +263,7 @@ static void try_whole_numbers(struct sweep *sweep)
 /* A promise of Weft's own library, which CUDA's does not make. */
 static bool promises_whole_numbers(const struct run *run, const struct function *function)
 {
-    static const char *const names[] = {"pow",   "exp2", "exp10", "log2",
-                                        "log10", "cbrt", "hypot", "tgamma"};
+    static const char *const names[] = {"pow", "exp2", "exp10", "log2", "log10", "cbrt", "tgamma"};
     bool listed = false;
     for (size_t i = 0; i < COUNT(names); i++)
         listed |= is_named(function, names[i]);
