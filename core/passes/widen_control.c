@@ -12,12 +12,6 @@ static struct ir_node **new_values(struct widener *w, int count)
     return NEW_ARRAY(w->b->arena, struct ir_node *, (size_t)count + 1);
 }
 
-static struct ir_node *in_form_of(struct widener *w, const struct ir_node *user,
-                                  const struct ir_node *old)
-{
-    return varies(w->variation, user) ? vector_of(w, old) : rewritten(&w->rw, old);
-}
-
 /* The new value of `old`, as a vector if `user` is one. */
 static struct ir_node *in_form_of(struct widener *w, const struct ir_node *user,
                                   const struct ir_node *old)
