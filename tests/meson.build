@@ -14,12 +14,14 @@ test_timeout = 900
 python_test = find_program('python-test.sh')
 kernel_suite = find_program('kernel-suite.sh')
 
+subdir('math')
 subdir('unit')
 subdir('api')
 subdir('cuda_driver')
 subdir('cli')
 subdir('install')
 subdir('nvrtc')
+subdir('random')
 
 test('example', matmul_example, env: test_env, suite: 'examples', timeout: test_timeout)
 

@@ -1,0 +1,182 @@
+"""Tests the compiler with random programs.
+
+    python3 tests/random/fuzz.py build/tests/random/runner --seeds 0:500 --reduce
+
+Each seed gives one tree (programs.py; grammar.py says how to add a construct), printed as Weft and
+as plain C. The runner launches the first, calls the second, and compares every bit of every buffer;
+Weft must report a fault exactly when the C met an index out of range. A configuration is a name
+from CONFIGURATIONS, or several joined by '+', as in clang+avx2. Each failure leaves a folder with
+both sources and the command that repeats it.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from programs import generate
+from reducer import reduce
+from tree import Node, source
+
+CONFIGURATIONS = {
+    "default": {},
+    "scalar": {"WEFT_OPTIMIZE": "0"},
+    **{name: {"WEFT_CPU_ISA": name} for name in ("avx512", "avx2", "portable")},
+    **{name: {"WEFT_CC": name} for name in ("gcc", "clang")},
+    **{name: {"WEFT_BACKEND": name} for name in ("cpu", "cuda")},
+}
+ORACLE_FLAGS = ["-O0", "-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-shared", "-fPIC"]
+HERE = Path(__file__).resolve().parent
+SKIPPED = 77
+PATIENCE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # passed, failed or skipped
+    text: str = ""
+
+    @property
+    def symptom(self) -> str:
+        """What must stay the same while a program is reduced."""
+        first = self.text.partition("\n")[0].rpartition("error: ")[2]
+        return self.status + re.sub(r"\w*\d\w*|'.*'", "", first)
+
+
+@dataclass(frozen=True)
+class Bench:
+    runner: Path
+    keep: Path
+    configurations: list[str]
+    options: list[str]
+    reduces: bool
+
+    def command(self, folder: Path) -> list[str]:
+        files = (self.runner, folder / "program.weft", folder / "oracle.so")
+        return [*map(str, files), *self.options]
+
+    def run(self, folder: Path, configuration: str) -> Outcome:
+        variables = {**os.environ, "WEFT_CACHE_SIZE": "0", **variables_of(configuration)}
+        try:
+            done = subprocess.run(
+                self.command(folder),
+                env=variables,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                timeout=PATIENCE_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return Outcome("failed", "it did not end")
+        status = {0: "passed", SKIPPED: "skipped"}.get(done.returncode, "failed")
+        return Outcome(status, done.stdout.strip() or f"exit status {done.returncode}")
+
+    def reduced(self, program: Node, configuration: str, failure: Outcome, folder: Path) -> Node:
+        @cache
+        def fails(trial: Node) -> bool:
+            if build(trial, folder):
+                return False
+            return self.run(folder, configuration).symptom == failure.symptom
+
+        return reduce(program, fails)
+
+    def keep_failure(self, seed: int, program: Node, configuration: str, failure: Outcome) -> None:
+        folder = self.keep / str(seed)
+        build(program, folder)
+        print(f"seed {seed}, {configuration}, in {folder}: {failure.text[:1000]}", flush=True)
+        if self.reduces:
+            folder /= "reduced"
+            build(self.reduced(program, configuration, failure, folder), folder)
+            failure = self.run(folder, configuration)
+            print(f"seed {seed} is reduced, in {folder}", flush=True)
+        settings = [f"{name}={value}" for name, value in variables_of(configuration).items()]
+        command = shlex.join(settings + self.command(folder))
+        (folder / "failure.txt").write_text(f"{command}\n{failure.text}\n")
+
+    def test(self, seed: int) -> list[Outcome]:
+        """Stops at the first configuration that fails."""
+        program, outcomes = generate(seed), []
+        with tempfile.TemporaryDirectory() as scratch:
+            if complaint := build(program, Path(scratch)):
+                shutil.copytree(scratch, self.keep / str(seed), dirs_exist_ok=True)
+                print(f"seed {seed}: the oracle does not compile: {complaint[:1000]}", flush=True)
+                return [Outcome("failed")]
+            for configuration in self.configurations:
+                outcomes.append(self.run(Path(scratch), configuration))
+                if outcomes[-1].status == "failed":
+                    self.keep_failure(seed, program, configuration, outcomes[-1])
+                    break
+        return outcomes
+
+
+def variables_of(configuration: str) -> dict[str, str]:
+    variables = {"WEFT_BACKEND": "cpu"}
+    for name in configuration.split("+"):
+        variables |= CONFIGURATIONS[name]
+    return variables
+
+
+def build(program: Node, folder: Path) -> str:
+    """Writes both sources and compiles the oracle. Gives the C compiler's complaint, if any."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "program.weft").write_text(source(program, "weft"))
+    (folder / "oracle.c").write_text(source(program, "c"))
+    command = ["cc", *ORACLE_FLAGS, f"-I{HERE}", "oracle.c", "-o", "oracle.so", "-lm"]
+    command.append("-Werror=implicit-function-declaration")
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return done.stderr if done.returncode else ""
+
+
+def seed_range(text: str) -> range:
+    first, _, end = text.partition(":")
+    return range(int(first), int(end or int(first) + 1))
+
+
+def configuration_list(text: str) -> list[str]:
+    if unknown := set(re.split("[,+]", text)) - set(CONFIGURATIONS):
+        known = ", ".join(CONFIGURATIONS)
+        raise argparse.ArgumentTypeError(f"'{unknown.pop()}' is not one of {known}")
+    return text.split(",")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("runner", type=Path, help="the program that Meson builds from runner.c")
+    add("--seeds", type=seed_range, default="0:100", help="one seed, or FIRST:END")
+    add("--on", type=configuration_list, default="default", help="configurations, with commas")
+    add("--jobs", type=int, default=os.cpu_count())
+    add("--keep", type=Path, default=Path(tempfile.gettempdir(), "weft-fuzz"), help="for failures")
+    add("--reduce", action="store_true", help="cut each failing program down")
+    add("--no-subnormals", action="store_true", help="skip programs that meet a subnormal float")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    options = ["--no-subnormals"] if arguments.no_subnormals else []
+    runner, keep = arguments.runner.resolve(), arguments.keep.resolve()
+    bench = Bench(runner, keep, arguments.on, options, arguments.reduce)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        outcomes = [each for some in pool.map(bench.test, arguments.seeds) for each in some]
+    notes = Counter(each for each in outcomes if each.status != "failed")
+    for outcome, count in notes.most_common():
+        print(f"{count} {outcome.status}: {outcome.text}")
+    counts = Counter(each.status for each in outcomes)
+    print(f"{counts['passed']} passed, {counts['failed']} failed")
+    return 1 if counts["failed"] else 0 if counts["passed"] else SKIPPED
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,84 @@
+"""A kernel's parameters, and the sizes, strides and sharing of its arguments in each launch, as the
+tables that oracle.h describes."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from grammar import Scope
+from places import Shape, Struct, Type
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Type
+    shape: Shape | None = None  # None if passed by value
+    is_writable: bool = False
+    twin: int | None = None  # an earlier parameter, whose buffer this one may be given too
+
+
+LENGTHS = {
+    1: ((1, 3, 16, 17, 40, 64, 130, 130, 257, 1000),),
+    2: ((1, 2, 3, 9, 17), (1, 3, 8, 17, 40, 40, 130)),
+    3: ((1, 2, 3), (2, 3, 9), (2, 3, 17, 40)),
+}
+
+
+def pick_sizes(scope: Scope, rank: int, is_first: bool) -> dict[str, int]:
+    """`room` holds any coordinate plus `shift`, but with slips, in later launches only nearly."""
+    sizes = {f"n_{axis}": scope.pick(lengths) for axis, lengths in enumerate(LENGTHS[rank])}
+    shift = scope.between(0, 3)
+    room = max(sizes.values()) + shift + scope.pick((0, 0, 1, 30))
+    if scope.program.slip_rate and not is_first:
+        room, shift = scope.pick(((room - 1, shift), (room, shift + 1), (room, -1), (room, shift)))
+    return sizes | {"room": room, "shift": shift, "few": scope.pick((1, 2, 5, 8, 19))}
+
+
+def fields(of: Type, shape: Shape = (), path: str = "") -> list[tuple[str, str]]:
+    """The type and path of each scalar within."""
+    found = []
+    for indexes in product(*(range(extent.offset) for extent in shape)):
+        here = path + "".join(f"[{index}]" for index in indexes)
+        if isinstance(of, Struct):
+            for member in of.members:
+                found += fields(member.type, member.shape, f"{here}.{member.name}")
+        else:
+            found.append((of.name, here))
+    return found
+
+
+def type_text(of: Type) -> str:
+    entries = [
+        f"{{TYPE_{name.upper()}, {f'offsetof({of.name}, {path[1:]})' if path else 0}}}"
+        for name, path in fields(of)
+    ]
+    return f'"{of.name}", sizeof({of.name}), {len(entries)}, {{{", ".join(entries)}}}'
+
+
+def axes_text(scope: Scope, lengths: list[int], is_dense: bool) -> str:
+    axes = []
+    for length in lengths:
+        step = 1 if is_dense else scope.pick((1, 1, 1, -1, 2, 3, -2))
+        before, after = (0, 0) if is_dense else (scope.between(0, 3), scope.between(0, 3))
+        span = max(length - 1, 0) * abs(step) + 1
+        start = before if step > 0 else before + span - 1
+        axes.append(f"{{{length}, {start}, {step}, {before + span + after}}}")
+    is_transposed = not is_dense and scope.chance(0.3)
+    return f".is_transposed = {int(is_transposed)}, .axes = {{{', '.join(axes) or '{0}'}}}"
+
+
+def launch_text(scope: Scope, parameters: list[Parameter], sizes: dict[str, int]) -> str:
+    density = scope.pick((1, 1, 0.7, 0.2))
+    rows = []
+    for parameter in parameters:
+        row = type_text(parameter.type)
+        if parameter.name in sizes:
+            row += f", .is_given = 1, .value = {sizes[parameter.name]}"
+        elif parameter.shape is not None:
+            lengths = [extent.value(sizes) for extent in parameter.shape]
+            row += f", .is_buffer = 1, .rank = {len(lengths)}, "
+            row += axes_text(scope, lengths, scope.chance(density))
+        if parameter.twin is not None and scope.chance(0.7):
+            row += f", .has_twin = 1, .twin = {parameter.twin}"
+        rows.append(f"/* {parameter.name} */ {{{row}}},\n")
+    return f"/* {sizes} */\n{{{len(rows)}, {{\n{''.join(rows)}}}}},"
