@@ -1,5 +1,5 @@
 #pragma once
-#include "with space.h"
+#include "with space.inc"
 
 int area(int width, int height)
 {
