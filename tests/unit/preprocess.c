@@ -355,7 +355,7 @@ Test(preprocess, finds_includes)
     fails("#include b.weft", "write #include \"file\"");
     fails("#include \"other\"", "is a folder");
     cr_assert(!mkfifo("pipe", 0600));
-    fails("#include \"pipe\"", "only an ordinary file");
+    fails("#include \"pipe\"", "must be an ordinary file");
 }
 
 Test(preprocess, knows_a_file_by_any_path)
