@@ -41,7 +41,7 @@ static void add_line_and_caret(struct text *out, const char *line, const char *c
 void diagnostic_add(struct text *out, struct location at, const char *severity, const char *message)
 {
     if (!at.source) {
-        text_format(out, "%s: %s", severity, message);
+        text_add(out, message);
         return;
     }
     const char *caret = at.source->text + at.offset;

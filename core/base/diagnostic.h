@@ -17,7 +17,8 @@ struct location {
     uint32_t offset; /* in bytes, from the start of the text */
 };
 
-/* Adds "file:line:column: severity: message", the line, and a caret, with no last newline. */
+/* Adds "file:line:column: severity: message", the line, and a caret, with no last newline.
+ * For nowhere, it adds the message alone. */
 void diagnostic_add(struct text *out, struct location at, const char *severity,
                     const char *message);
 
