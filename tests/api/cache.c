@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -118,7 +119,7 @@ Test(cache, another_backend_compiles_afresh)
     weft_device *gpu = weft_open("cuda");
     weft_close(gpu);
     if (!gpu)
-        cr_skip_test("needs two backends");
+        skip("needs two backends");
     cr_assert(run_on("cuda", 1) == COMPILED && run_on("cpu", 1) == COMPILED);
     cr_assert(run_on("cuda", 1) == HIT && run_on("cpu", 1) == HIT);
 }
@@ -222,6 +223,33 @@ Test(cache, another_compiler_compiles_afresh_and_its_failure_is_not_kept)
     SAYS("out of order");
     unsetenv("BEFORE_CC");
     cr_assert(run_on("cpu", 1) == COMPILED);
+}
+
+static void *launch_alone(void *kernel)
+{
+    return weft_launch((weft_kernel *)kernel) ? NULL : kernel;
+}
+
+Test(cache, a_compile_holds_up_no_other_kernel, .timeout = 300)
+{
+    use_wrapped_compiler();
+    device = weft_open("cpu");
+    weft_module *module = module_of("@kernel void slow() @ndrange(1) {}"
+                                    "@kernel void k<T>(T y[]) @ndrange(1) { y[] += 1; }");
+    weft_buffer *y = buffer_of(WEFT_I32, WEFT_SHAPE(), NULL);
+    OK(weft_launch(weft_kernel_get(module, "k"), y));
+
+    /* The compiler waits at a pipe, from when it is opened until it is closed. */
+    cr_assert(!mkfifo(scratch_path("gate"), 0600));
+    setenv("BEFORE_CC", "cat \"$TMPDIR/gate\"", 1);
+    pthread_t thread;
+    cr_assert(!pthread_create(&thread, NULL, launch_alone, weft_kernel_get(module, "slow")));
+    int gate = open(scratch_path("gate"), O_WRONLY | O_CLOEXEC);
+    OK(weft_launch(weft_kernel_get(module, "k<int>"), y));
+    HOLDS(y, int, 2);
+    close(gate);
+    void *launched;
+    cr_assert(!pthread_join(thread, &launched) && launched);
 }
 
 Test(cache, the_least_recently_used_entry_goes_first)

@@ -29,7 +29,7 @@ Test(large, a_buffer_past_2_gib)
 {
     const int64_t count = (1L << 31) + 9;
     if (weft_device_describe(device)->memory_bytes < 2 * count)
-        cr_skip_test("needs a device with 4 GiB");
+        skip("needs a device with 4 GiB");
     weft_kernel *kernel = kernel_of("@kernel void k(u8 x[n], u8 value) @ndrange(n - 2:n)"
                                     "{ x[@index(global)] += value; }");
     weft_buffer *bytes = buffer_of(WEFT_U8, WEFT_SHAPE(count), NULL);
@@ -45,7 +45,7 @@ Test(large, memory_runs_out_and_comes_back)
     int64_t bytes = weft_device_describe(device)->memory_bytes / 100 * 55;
     weft_buffer *first = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);
     if (!first)
-        cr_skip_test("needs half of the device's memory free: %s", weft_error());
+        skip("needs half of the device's memory free");
     char size[32];
     snprintf(size, sizeof size, "%" PRId64, bytes);
     weft_buffer *second = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);

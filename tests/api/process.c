@@ -188,6 +188,6 @@ Test(process, the_callers_traps_and_flushing_do_not_reach_kernels)
     cr_assert((before | FLAG_BITS) == (after | FLAG_BITS));
     HOLDS(y, uint32_t, 0x00200000, 0x7f800000, 0x00200000, 0x7f800000);
 #else
-    cr_skip_test("sets x86-64's mode");
+    skip("sets x86-64's mode");
 #endif
 }

@@ -45,14 +45,15 @@ void close_device(void)
     weft_close(device);
     device = NULL;
     free(captured);
+    captured = NULL;
     if (*scratch_folder)
         nftw(scratch_folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-void skip_unless_cpu(void)
+void skip(const char *reason)
 {
-    if (strcmp(weft_device_describe(device)->backend, "cpu") != 0)
-        cr_skip_test("needs the cpu backend");
+    close_device();
+    cr_skip_test("%s", reason);
 }
 
 weft_buffer *keep(weft_buffer *buffer)

@@ -15,7 +15,8 @@ extern "C" {
 extern weft_device *device;
 void open_device(void);
 void close_device(void);
-void skip_unless_cpu(void);
+/* Criterion's own skip does not run the closing fixture. */
+void skip(const char *reason);
 
 /* The fixtures free what these three give. A failure ends the test. */
 weft_buffer *keep(weft_buffer *buffer);
