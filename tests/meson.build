@@ -26,15 +26,18 @@ subdir('random')
 test('example', matmul_example, env: test_env, suite: 'examples', timeout: test_timeout)
 
 # Name, suite, the part of the kernel tests, and the variables that make the configuration.
+# The cost model keeps many small kernels scalar, so most configurations overrule it.
+forced = {'WEFT_TEST_EVERY_REWRITE': '1'}
 kernel_configurations = [
   ['default', 'kernels', 'small', {}],
   ['scalar', 'kernels', 'small', {'WEFT_OPTIMIZE': '0'}],
-  ['avx2', 'kernels', 'small', {'WEFT_CPU_ISA': 'avx2'}],
-  ['portable', 'kernels', 'small', {'WEFT_CPU_ISA': 'portable'}],
+  ['forced', 'kernels', 'small', forced],
+  ['avx2', 'kernels', 'small', forced + {'WEFT_CPU_ISA': 'avx2'}],
+  ['portable', 'kernels', 'small', forced + {'WEFT_CPU_ISA': 'portable'}],
   ['cuda', 'kernels', 'small', {'WEFT_BACKEND': 'cuda'}],
-  ['clang avx512', 'clang', 'small', {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'avx512'}],
-  ['clang avx2', 'clang', 'small', {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'avx2'}],
-  ['clang portable', 'clang', 'small', {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'portable'}],
+  ['clang avx512', 'clang', 'small', forced + {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'avx512'}],
+  ['clang avx2', 'clang', 'small', forced + {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'avx2'}],
+  ['clang portable', 'clang', 'small', forced + {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'portable'}],
   ['large', 'large', 'large', {}],
   ['large cuda', 'large', 'large', {'WEFT_BACKEND': 'cuda'}],
 ]

@@ -117,7 +117,7 @@ static void print_loop(struct printer *p, const struct ir_node *loop)
         declare(p, "", control->params[slot], value_text(p, loop->operands[slot]));
         p->texts[control->results[slot]->id] = value_text(p, control->params[slot]);
     }
-    if (control->wants_unroll && p->dialect->unroll_hint)
+    if (control->wants_unroll && control->counter && p->dialect->unroll_hint)
         print_line(p, "%s", p->dialect->unroll_hint);
     if (control->counter) {
         struct ir_node **range = ir_loop_range(loop);

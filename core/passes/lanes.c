@@ -41,13 +41,14 @@ static void consider(struct ir_kernel *kernel, const struct ir_body *source, int
         *best = (struct candidate){kernel->body, lanes, item_cost};
 }
 
-static void choose_lanes(struct ir_kernel *kernel)
+static void choose_lanes(struct ir_kernel *kernel, enum optimization optimization)
 {
     int lanes = kernel->target->vector_bytes / (int)sizeof(float);
     bool has_room = private_bytes(kernel) * lanes <= MAX_PRIVATE_BYTES;
     const struct ir_body *source = keep_body(kernel);
     struct candidate best = {0};
-    consider(kernel, source, 1, &best);
+    if (optimization == OPTIMIZE_BY_COST || !has_room)
+        consider(kernel, source, 1, &best);
     if (has_room)
         consider(kernel, source, lanes, &best);
     if (has_room && has_overwide_vectors(kernel))
@@ -56,11 +57,11 @@ static void choose_lanes(struct ir_kernel *kernel)
     kernel->lanes = best.lanes;
 }
 
-void schedule_lanes(struct ir_kernel *kernel, bool optimize)
+void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization)
 {
-    if (optimize) {
+    if (optimization != OPTIMIZE_NOTHING) {
         RUN(kernel, loop_over_short_axes);
-        choose_lanes(kernel);
+        choose_lanes(kernel, optimization);
     } else {
         build(kernel, keep_body(kernel), 1);
     }

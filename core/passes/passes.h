@@ -3,6 +3,7 @@
 #define WEFT_PASSES_PASSES_H
 
 #include "ir/rewrite.h"
+#include "passes/pipeline.h"
 
 /* Each gives whether it did anything beyond simplifying. */
 typedef bool pass_function(struct ir_kernel *kernel);
@@ -30,7 +31,7 @@ pass_function emulate_atomics;
 pass_function write_log;
 
 /* Lanes. */
-void schedule_lanes(struct ir_kernel *kernel, bool optimize);
+void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization);
 pass_function loop_over_short_axes;
 pass_function split_interior;
 pass_function widen;

@@ -109,7 +109,7 @@ static void compile(struct arena *arena, void *context)
 
     optimise_one_item(kernel);
     if (kernel->target->model == TARGET_LANES)
-        schedule_lanes(kernel, c->request->optimize);
+        schedule_lanes(kernel, c->request->optimization);
     else
         schedule_threads(kernel);
     RUN(kernel, saturate_conversions);

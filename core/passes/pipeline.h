@@ -6,6 +6,12 @@
 
 struct target;
 
+enum optimization {
+    OPTIMIZE_NOTHING, /* no scheduling, and so scalar code */
+    OPTIMIZE_BY_COST,
+    OPTIMIZE_REGARDLESS, /* for tests: every rewrite that applies, whether or not it pays */
+};
+
 struct variant_request {
     const struct signature *signature;
     struct facts facts;
@@ -13,7 +19,7 @@ struct variant_request {
      * which plan_prepare() then tests at each launch. With NULL, they rest on none. */
     const int64_t *frame;
     const struct target *target;
-    bool optimize; /* false for WEFT_OPTIMIZE=0 */
+    enum optimization optimization;
 };
 
 /* Reads the unit's trees and never writes them, so it needs no lock. */

@@ -16,7 +16,8 @@ struct prover {
     int fuel, depth;
     struct polynomial pending[MAX_PENDING]; /* the guards that the proof so far rests on */
     int pending_count;
-    struct polynomial refuted; /* the first relation that was false of the launch */
+    struct polynomial refuted; /* the first such relation that was false, premises aside */
+    int open_premises;
 };
 
 /* factor * atom + rest, where `side` says which bound of the atom is needed: 1 for the lower, since
@@ -32,6 +33,15 @@ static bool prove(struct prover *p, const struct polynomial *claim, struct conte
 static bool prove_value(struct prover *p, struct polynomial claim, struct context *at)
 {
     return prove(p, &claim, at);
+}
+
+/* A claim that only opens a way to the goal, such as a factor's sign. */
+static bool prove_premise(struct prover *p, struct polynomial claim, struct context *at)
+{
+    p->open_premises++;
+    bool holds = prove(p, &claim, at);
+    p->open_premises--;
+    return holds;
 }
 
 static bool try_bound(struct prover *p, const struct goal *goal, struct polynomial bound,
@@ -103,7 +113,7 @@ static bool try_quotient(struct prover *p, const struct goal *goal, struct polyn
                          struct context *at)
 {
     struct polynomial x = operand(p, goal, 0, at), slack = poly_offset(divisor, -1);
-    if (!prove(p, &slack, at) || (goal->atom->op == OP_DIV && !prove(p, &x, at)))
+    if (!prove_premise(p, slack, at) || (goal->atom->op == OP_DIV && !prove_premise(p, x, at)))
         return false;
     return try_scaled_bound(p, goal, divisor, goal->side > 0 ? poly_subtract(x, slack) : x, at);
 }
@@ -112,8 +122,8 @@ static bool try_remainder(struct prover *p, const struct goal *goal, struct cont
 {
     struct polynomial greatest = poly_offset(operand(p, goal, 1, at), -1);
     if (goal->side > 0 && goal->atom->op == OP_REM)
-        return prove_value(p, operand(p, goal, 0, at), at) && prove(p, &goal->rest, at);
-    return prove(p, &greatest, at) &&
+        return prove_premise(p, operand(p, goal, 0, at), at) && prove(p, &goal->rest, at);
+    return prove_premise(p, greatest, at) &&
            try_bound(p, goal, goal->side > 0 ? poly_constant(0) : greatest, at);
 }
 
@@ -136,7 +146,7 @@ static bool try_op(struct prover *p, const struct goal *goal, struct context *at
         return try_remainder(p, goal, at);
     case OP_AND: {
         struct polynomial mask = operand(p, goal, 1, at);
-        return prove(p, &mask, at) &&
+        return prove_premise(p, mask, at) &&
                try_bound(p, goal, goal->side > 0 ? poly_constant(0) : mask, at);
     }
     default:
@@ -176,9 +186,12 @@ static bool eliminate(struct prover *p, const struct polynomial *claim, struct c
 {
     struct goal goal = {poly_latest_atom(claim)};
     poly_split(claim, goal.atom, &goal.factor, &goal.rest);
-    if (prove(p, &goal.factor, at))
-        return try_side(p, &goal, 1, at);
-    return prove_value(p, poly_negate(goal.factor), at) && try_side(p, &goal, -1, at);
+    /* The likelier sign first, lest the other be true of this launch by accident. */
+    int side = goal.factor.terms[0].coefficient > 0 ? 1 : -1;
+    for (int tries = 0; tries < 2; tries++, side = -side)
+        if (prove_premise(p, poly_add(poly_constant(0), side, goal.factor), at))
+            return try_side(p, &goal, side, at);
+    return false;
 }
 
 static bool try_guard(struct prover *p, const struct polynomial *claim)
@@ -189,7 +202,7 @@ static bool try_guard(struct prover *p, const struct polynomial *claim)
         return false;
     if (guard.holds)
         p->pending[p->pending_count++] = *claim;
-    else if (!p->refuted.count)
+    else if (!p->refuted.count && !p->open_premises)
         p->refuted = *claim;
     return guard.holds;
 }

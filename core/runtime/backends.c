@@ -1,5 +1,6 @@
 #include "runtime/backends.h"
 
+#include "backends/cuda/target.h"
 #include "runtime/process.h"
 
 #include <stdio.h>
@@ -15,8 +16,9 @@ static const struct backend_row table[] = {
 #ifdef WEFT_HAVE_CUDA
     {"cuda", .backend = &cuda_backend},
 #else
-    {"cuda", .absence = "it was left out of this build of Weft, which found no cuda.h and nvrtc.h "
-                        "or was given -Dcuda=disabled; install the CUDA toolkit and build again"},
+    {"cuda", .backend = &(const struct backend){.default_target = cuda_target},
+     .absence = "it was left out of this build of Weft, which found no cuda.h and nvrtc.h "
+                "or was given -Dcuda=disabled; install the CUDA toolkit and build again"},
 #endif
     {"vulkan", .absence = NOT_WRITTEN},
     {"opencl", .absence = NOT_WRITTEN},
@@ -35,7 +37,7 @@ const char *weft_backend_name(int index)
 
 weft_status backend_check_present(const struct backend_row *row)
 {
-    if (row->backend)
+    if (!row->absence)
         return WEFT_OK;
     return error_set(WEFT_ERROR_SYSTEM, "%s cannot start: %s", row->name, row->absence);
 }
@@ -74,7 +76,7 @@ const struct backend_row *backend_find(const char *name)
         return NULL;
     }
     const struct backend_row *row = normalize(name, plain) ? NULL : find_row(plain);
-    return row && !backend_check_present(row) ? row : NULL;
+    return row && (row->backend || !backend_check_present(row)) ? row : NULL;
 }
 
 static weft_status add_choice(struct choices *choices, struct choice choice)

@@ -7,13 +7,13 @@
 struct backend_row {
     const char *name, *alias;
     const struct backend *backend;
-    const char *absence; /* why `backend` is NULL */
+    const char *absence; /* why it cannot start; `backend` is then NULL, or can only emit */
     bool is_fallback;    /* "auto" takes it even though it is no GPU */
 };
 
 /* Fails, saying why, unless the backend is in this build. */
 weft_status backend_check_present(const struct backend_row *row);
-/* The row that `name` means, if it is in this build. Else NULL, with the error set. */
+/* The row that `name` means, if this build can emit for it. Else NULL, with the error set. */
 const struct backend_row *backend_find(const char *name);
 
 enum {

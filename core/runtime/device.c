@@ -111,7 +111,7 @@ weft_device *weft_open(const char *spec)
     device->references = 1;
     device->generation = process_generation();
     device->verbose = environment_flag("WEFT_LOG", false);
-    device->optimize = environment_flag("WEFT_OPTIMIZE", true);
+    device->optimization = environment_optimization();
     if (open_device(device, spec)) {
         free(device);
         return NULL;
@@ -150,5 +150,5 @@ weft_status weft_device_count(const char *backend, int *count)
         return error_set(WEFT_ERROR_ARGUMENT, "weft_device_count: `count` is NULL");
     *count = 0;
     const struct backend_row *row = backend_find(backend);
-    return row ? row->backend->count_devices(count) : error_status();
+    return row && !backend_check_present(row) ? row->backend->count_devices(count) : error_status();
 }

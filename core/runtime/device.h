@@ -13,7 +13,8 @@ struct weft_device {
     struct backend_device *native;
     struct device_info info;
     weft_device_info description;
-    bool verbose, optimize;
+    bool verbose;
+    enum optimization optimization;
     struct cache cache;
     struct stream stream;
     _Atomic unsigned variant_count;

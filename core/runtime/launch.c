@@ -77,7 +77,7 @@ static void emit(struct arena *arena, void *context)
         .target = device && device->backend == emission->backend
                       ? device->info.target
                       : emission->backend->default_target(),
-        .optimize = device ? device->optimize : environment_flag("WEFT_OPTIMIZE", true),
+        .optimization = device ? device->optimization : environment_optimization(),
     };
     const char *source = emit_source(arena, pipeline_run(arena, &request));
     emission->source = strdup(source);

@@ -109,6 +109,15 @@ bool environment_flag(const char *name, bool otherwise)
     return value ? strcmp(value, "0") != 0 : otherwise;
 }
 
+enum optimization environment_optimization(void)
+{
+    if (!environment_flag("WEFT_OPTIMIZE", true))
+        return OPTIMIZE_NOTHING;
+    /* For Weft's own tests, and no part of the interface. */
+    return environment_flag("WEFT_TEST_EVERY_REWRITE", false) ? OPTIMIZE_REGARDLESS
+                                                              : OPTIMIZE_BY_COST;
+}
+
 void say(bool verbose, const char *format, ...)
 {
     if (!verbose)

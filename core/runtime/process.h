@@ -3,7 +3,7 @@
 #ifndef WEFT_RUNTIME_PROCESS_H
 #define WEFT_RUNTIME_PROCESS_H
 
-#include "base/arena.h"
+#include "passes/pipeline.h"
 
 /* A handle records the generation that it was made in. A child of fork() is in a later one, and so
  * never touches the locks, threads or driver state of a handle that it inherited. */
@@ -33,6 +33,7 @@ weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void 
 /* The variable's value; NULL if it is unset or empty. */
 const char *environment_text(const char *name);
 bool environment_flag(const char *name, bool otherwise);
+enum optimization environment_optimization(void);
 
 /* A line on standard error, for WEFT_LOG. */
 void say(bool verbose, const char *format, ...) PRINTF_LIKE(2, 3);

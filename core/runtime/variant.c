@@ -117,7 +117,7 @@ static struct variant *variant_new(const struct instance *instance, weft_device 
     variant->kernel_name = instance->info->name;
     struct job job = {
         device,
-        {instance->signature, *facts, frame, device->info.target, device->optimize},
+        {instance->signature, *facts, frame, device->info.target, device->optimization},
         variant,
     };
     struct arena scratch = {0};

@@ -30,6 +30,7 @@ from tree import Node, source
 CONFIGURATIONS = {
     "default": {},
     "scalar": {"WEFT_OPTIMIZE": "0"},
+    "forced": {"WEFT_TEST_EVERY_REWRITE": "1"},
     **{name: {"WEFT_CPU_ISA": name} for name in ("avx512", "avx2", "portable")},
     **{name: {"WEFT_CC": name} for name in ("gcc", "clang")},
     **{name: {"WEFT_BACKEND": name} for name in ("cpu", "cuda")},
