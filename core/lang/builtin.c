@@ -23,6 +23,10 @@ static const struct alias {
     {"llround", OP_ROUND, SCALARS_FLOAT, true},
     {"lrint", OP_RINT, SCALARS_FLOAT, true},
     {"llrint", OP_RINT, SCALARS_FLOAT, true},
+    {"INT32_C", OP_CONVERT, SCALAR_SET(I32)},
+    {"INT64_C", OP_CONVERT, SCALAR_SET(I64)},
+    {"UINT32_C", OP_CONVERT, SCALAR_SET(U32)},
+    {"UINT64_C", OP_CONVERT, SCALAR_SET(U64)},
 };
 
 static const struct {

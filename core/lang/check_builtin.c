@@ -52,6 +52,8 @@ static const struct expr *check_op_call(struct checker *c, const struct node *ca
     struct common_type common = working_type(c, call, builtin.types, operands, typed_count);
     for (int i = 0; i < typed_count; i++)
         operands[i] = convert_to(c, operands[i], common.scalar);
+    if (form == FORM_CAST)
+        return operands[0];
     if (form == FORM_WITH_INT)
         operands[1] = convert_to(c, check_scalar(c, call->children[2]), SCALAR_I32);
     enum scalar result = form == FORM_TEST     ? SCALAR_BOOL

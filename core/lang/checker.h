@@ -32,6 +32,7 @@ struct unit {
     struct module module;
     struct binding *bindings;
     VEC(struct kernel_info) kernels;
+    struct map types; /* those that unit_find_type() has found, by their text */
     uint64_t requests;
 };
 
@@ -62,7 +63,8 @@ struct checker {
     struct jump_target *target;
     int unevaluated; /* sizeofs, and operands that a constant condition skips, around here */
     bool is_unreachable;
-    bool is_probe; /* the generics are unknown */
+    bool is_probe;    /* the generics are unknown */
+    bool may_be_dead; /* a probe has passed a condition that the generics might decide */
     int entry_depth, deepest;
 };
 
@@ -131,7 +133,7 @@ const struct expr *expr_member(struct checker *c, struct location at, const stru
 struct checked_expr *expr_op(struct checker *c, struct location at, enum op op, enum scalar result,
                              const struct expr *const *operands, int count);
 /* A constant scalar as an EXPR_CONSTANT; anything else as it is. */
-struct checked_expr *expr_fold(struct checker *c, struct checked_expr *expr);
+struct checked_expr *expr_fold(struct checker *c, struct checked_expr *made);
 /* A constant's value in the host's layout, as a `type`; a scalar is broadcast. */
 const void *expr_bytes(struct checker *c, const struct expr *expr, const struct type *type);
 
@@ -259,6 +261,9 @@ void check_generic_arguments(struct checker *c, const struct decl *decl, const s
 /* Unset values take their defaults, which are written back. `use` is nowhere for a launch. */
 const struct instance *instantiate(struct checker *c, const struct decl *decl,
                                    struct generic_value *values, struct location use);
+
+/* `through` is the function that closes the circle, or NULL if `decl` calls itself directly. */
+_Noreturn void fail_recursion(struct checker *c, struct location use, const struct decl *through);
 
 /* infer.c */
 /* `is_weak` may be NULL. */

@@ -109,7 +109,16 @@ static const struct instance *find(const struct instance *list, int count,
     return NULL;
 }
 
-static void reject_recursion(const struct checker *c, struct location use)
+void fail_recursion(struct checker *c, struct location use, const struct decl *through)
+{
+    fail_at(c->arena, use,
+            "Weft has no recursion, but '%s' calls itself%s; write a loop, with a local array as "
+            "its stack if it needs one",
+            c->decl->token->text,
+            through ? arena_format(c->arena, " through '%s'", through->token->text) : "");
+}
+
+static void reject_recursion(struct checker *c, struct location use)
 {
     const struct decl *decl = c->decl;
     const struct checker *first = c->caller;
@@ -121,12 +130,7 @@ static void reject_recursion(const struct checker *c, struct location use)
     if (decl->symbol->kind == SYMBOL_STRUCT)
         fail_at(c->arena, use, "'%s' cannot contain itself; link items by an index instead",
                 decl->token->text);
-    bool is_direct = first == c->caller || !c->caller->decl;
-    fail_at(c->arena, use,
-            "Weft has no recursion, but '%s' calls itself%s%s%s; write a loop, with a local array "
-            "as its stack if it needs one",
-            decl->token->text, is_direct ? "" : " through '",
-            is_direct ? "" : c->caller->decl->token->text, is_direct ? "" : "'");
+    fail_recursion(c, use, first == c->caller ? NULL : c->caller->decl);
 }
 
 /* Says which instance the error just recorded is in, and leaves. */

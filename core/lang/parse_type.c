@@ -144,7 +144,7 @@ static void reject_pointer(struct parser *p, const struct node *type)
             token_is(mark, "*") ? "pointers" : "references", type->text,
             name->kind == TOKEN_NAME ? name->text : "x",
             p->in_params ? ", and return results by value"
-                         : ", or `@view row = x[i, :];` to name part of an array");
+                         : ", `@view row = x[i, :];` for part of an array, or an index for a link");
 }
 
 const struct token *parse_declared_name(struct parser *p, const struct node *type)
@@ -250,7 +250,7 @@ static struct node *parse_struct(struct parser *p, struct specifiers *specifiers
     if (tag && tag->kind != SYMBOL_STRUCT)
         fail_at(p->arena, name->at, "'%s' is an enum, not a struct", name->text);
     bool defines = at(p, "{") || (at(p, "<") && !(tag && tag->decl) && p->slot_count);
-    if (!tag && !defines && !specifiers->is_typedef && !at(p, ";"))
+    if (!tag && !defines && !(p->slot_count && (specifiers->is_typedef || at(p, ";"))))
         fail_unknown_type(p, name);
     if (!tag || (defines && (tag->decl || tag->level != p->level))) {
         tag = symbol_new(p, SYMBOL_STRUCT, name);

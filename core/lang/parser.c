@@ -50,14 +50,16 @@ static const char *describe(struct parser *p, const struct token *token)
 
 static _Noreturn void fail_expected(struct parser *p, struct location where, const char *what)
 {
-    if (p->token > p->first && p->token[-1].kind == TOKEN_NAME)
+    const struct token *before = p->token - p->first >= 2 ? p->token - 2 : NULL;
+    bool may_be_member = !before || before->kind != TOKEN_PUNCT || strchr(".,}]>", before->text[0]);
+    if (!may_be_member && p->token[-1].kind == TOKEN_NAME)
         reject_foreign_word(p, p->token - 1);
-    reject_foreign_word(p, p->token);
     fail_at(p->arena, where, "expected %s before %s", what, describe(p, p->token));
 }
 
 void parser_expected(struct parser *p, const char *what)
 {
+    reject_foreign_word(p, p->token);
     bool is_at_end = p->token->kind == TOKEN_END && p->token > p->first;
     fail_expected(p, is_at_end ? token_end(p->token - 1) : p->token->at, what);
 }

@@ -33,7 +33,7 @@ struct parser {
     struct module *module;
     const struct token *first, *token;
     int level;       /* of the scope */
-    int *slot_count; /* of the function or generic struct */
+    int *slot_count; /* of the function or generic struct; NULL where nothing may be declared */
     int nesting;
     int loops, switches; /* around this statement */
     bool in_angles;      /* `>` ends the expression */

@@ -70,6 +70,25 @@ static void try_range(struct attempt *attempt)
     check_range(attempt->c);
 }
 
+static bool may_be_constant(const struct node *node)
+{
+    if (!node || node_is_type(node) || node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF ||
+        node->kind == NODE_SHAPE)
+        return true;
+    if (node->kind == NODE_INDEX || node->kind == NODE_RANGE)
+        return false;
+    if (node->kind == NODE_LOGICAL || node->kind == NODE_CONDITIONAL)
+        return may_be_constant(node->children[0]);
+    const struct symbol *symbol = node->symbol;
+    if (symbol && symbol->kind != SYMBOL_ENUMERATOR && symbol->kind != SYMBOL_GENERIC_INTEGER &&
+        !(symbol->kind == SYMBOL_VARIABLE && symbol->is_const))
+        return false;
+    for (int i = 0; i < node->count; i++)
+        if (!may_be_constant(node->children[i]))
+            return false;
+    return true;
+}
+
 static void scan(struct checker *c, const struct node *node);
 
 /* A generic type may itself be an array, and add axes, except in a kernel's parameter. */
@@ -100,6 +119,8 @@ static void scan(struct checker *c, const struct node *node)
     }
     if (node->kind == NODE_NAME && !node->symbol && !builtin_find(node->token->text).kind)
         fail_undeclared(c, node);
+    if (node->kind == NODE_LOGICAL || node->kind == NODE_CONDITIONAL)
+        c->may_be_dead |= node->children[0]->kind != NODE_LOGICAL && may_be_constant(node);
     bool is_measured = node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF;
     c->unevaluated += is_measured;
     for (int i = 0; i < node->count; i++)
@@ -109,7 +130,8 @@ static void scan(struct checker *c, const struct node *node)
         scan(c, node->symbol->type);
         scan(c, node->symbol->value);
     } else if (node->kind == NODE_CALL) {
-        check_callee(c, node);
+        if (check_callee(c, node) == c->decl && !c->may_be_dead && !c->unevaluated)
+            fail_recursion(c, node->token->at, NULL);
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) {
         place_write(c, node->children[0]);
     }
@@ -122,25 +144,6 @@ static const struct expr *probe_with(struct checker *c, void (*check)(struct att
     if (node && !attempt_check(&attempt))
         scan(c, node);
     return attempt.result;
-}
-
-static bool may_be_constant(const struct node *node)
-{
-    if (!node || node_is_type(node) || node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF ||
-        node->kind == NODE_SHAPE)
-        return true;
-    if (node->kind == NODE_INDEX || node->kind == NODE_RANGE)
-        return false;
-    if (node->kind == NODE_LOGICAL || node->kind == NODE_CONDITIONAL)
-        return may_be_constant(node->children[0]);
-    const struct symbol *symbol = node->symbol;
-    if (symbol && symbol->kind != SYMBOL_ENUMERATOR && symbol->kind != SYMBOL_GENERIC_INTEGER &&
-        !(symbol->kind == SYMBOL_VARIABLE && symbol->is_const))
-        return false;
-    for (int i = 0; i < node->count; i++)
-        if (!may_be_constant(node->children[i]))
-            return false;
-    return true;
 }
 
 static void probe_statement(struct checker *c, const struct node *node);
@@ -158,6 +161,8 @@ static void probe_if(struct checker *c, const struct node *node)
         probe_statement(c, node->children[condition->constant.bits ? 1 : 2]);
     else if (condition || !may_be_constant(node->children[0]))
         probe_children(c, node, 1);
+    else
+        c->may_be_dead = true;
 }
 
 static void probe_statement(struct checker *c, const struct node *node)
@@ -170,6 +175,7 @@ static void probe_statement(struct checker *c, const struct node *node)
         probe_if(c, node);
     } else if (node->kind == NODE_LOOP || node->kind == NODE_SWITCH || node->kind == NODE_CASE) {
         probe_with(c, try_expression, node->children[0]);
+        c->may_be_dead |= node->kind != NODE_CASE && may_be_constant(node->children[0]);
         probe_children(c, node, 1);
     } else if (node->kind == NODE_RETURN && !c->function->result) {
         probe_with(c, try_expression, node->children[0]);

@@ -222,7 +222,11 @@ const struct type *unit_find_type(struct arena *arena, struct unit *unit, const 
 {
     struct root root;
     struct lookup lookup = {start(&root, arena, unit), "type name", text};
-    run_lookup(&lookup, read_type);
+    lookup.type = map_get(&unit->types, text, strlen(text));
+    if (!lookup.type) {
+        run_lookup(&lookup, read_type);
+        map_put(arena, &unit->types, text, strlen(text), (void *)lookup.type);
+    }
     return lookup.type;
 }
 
