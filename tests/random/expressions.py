@@ -179,7 +179,7 @@ def index_comparison(scope: Scope) -> Node:
 
 @rule("condition", 2)
 def bit_test(scope: Scope) -> Node:
-    return convert(binary("&", scope.integer(), integer(scope.between(1, 7))), BOOL, False)
+    return binary("&", scope.integer(), integer(scope.between(1, 7)))
 
 
 @rule("condition", 3)

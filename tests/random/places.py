@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from scalars import I32, I64, convert, noted, read_as
+from scalars import I32, I64, implicit, noted, read_as
 from tree import Node, Scalar, hole, same
 
 
@@ -117,7 +117,7 @@ def stored(value: Node, to: Scalar) -> Node:
     """`value` as a place of type `to` holds it."""
     if to.kind == "half":
         return Node("$0", f"to_{to.name}($0)", (value,))
-    return convert(value, to, is_written=False)
+    return implicit(value, to)
 
 
 def store(place: Place, value: Node) -> Node:

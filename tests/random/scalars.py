@@ -3,7 +3,7 @@
 Conversions that C makes unasked stay unwritten in Weft, so that they are tested too.
 """
 
-from tree import Node, Scalar, holes, same
+from tree import Node, Scalar, hole, holes, same
 
 BOOL = Scalar("bool", 8, "bool")
 I8, I16, I32, I64 = (Scalar(f"i{bits}", bits, "signed") for bits in (8, 16, 32, 64))
@@ -56,7 +56,7 @@ def noted(node: Node) -> Node:
     return Node(node.weft, f"note_{node.type.name}({node.c})", node.children, node.scalar)
 
 
-def convert(value: Node, to: Scalar, is_written: bool = True) -> Node:
+def convert(value: Node, to: Scalar) -> Node:
     if value.type == to:
         return value
     if to.kind == "half":
@@ -65,7 +65,12 @@ def convert(value: Node, to: Scalar, is_written: bool = True) -> Node:
         c = "(({})saturate($0, {}.0L, {}.0L))".format(to.name, *limits(to))
     else:
         c = f"(({to.name})$0)"
-    return noted(Node(f"(({to.name})$0)" if is_written else "$0", c, (value,), read_as(to)))
+    return noted(Node(f"(({to.name})$0)", c, (value,), read_as(to)))
+
+
+def implicit(value: Node, to: Scalar) -> Node:
+    """Left for Weft to make. The node has no type, since it cannot stand just anywhere."""
+    return Node("$0", convert(hole(0, value.type), to).text("c"), (value,))
 
 
 def binary(operator: str, left: Node, right: Node) -> Node:

@@ -18,7 +18,7 @@ from places import (
     store,
     stored,
 )
-from scalars import I32, U32, U64, WORDS, binary, bitcast, common, convert, integer, plus, read_as
+from scalars import I32, U32, U64, WORDS, binary, bitcast, common, integer, plus, read_as
 from tree import Node, Scalar, block, hole, holes, same
 
 
@@ -231,7 +231,7 @@ def shared_atomic(scope: Scope) -> Node | None:
     total, operations = scope.pick(scope.totals)
     assert isinstance(total.type, Scalar)
     name = scope.pick(operations)
-    value = convert(scope.value(), total.type, is_written=False)
+    value = stored(scope.value(), total.type)
     c = f"ATOMIC({total.type.name}, {name}, $0, $1);"
     return Node(f"atomic_{name}($0, $1);", c, (element(scope, total).node, value))
 
@@ -243,7 +243,7 @@ def own_atomic(scope: Scope) -> Node | None:
     if not place.is_global or scalar not in WORDS:
         return None
     name = scope.pick(("add", "sub", "min", "max", "and", "or", "xor", "exchange"))
-    old, value = scope.name("v"), convert(scope.value(), scalar, is_written=False)
+    old, value = scope.name("v"), stored(scope.value(), scalar)
     scope.places.append(private(old, scalar))
     c = f"{scalar.name} {old} = ATOMIC({scalar.name}, {name}, $0, $1);"
     return Node(f"auto {old} = atomic_{name}($0, $1);", c, (place.node, value))
