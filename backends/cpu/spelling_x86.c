@@ -1,6 +1,10 @@
 /* Spellings for AVX2 and AVX-512. An instruction's width follows from its operands' types. */
 #include "backends/cpu/spelling.h"
 
+enum {
+    SMALL_INTEGERS = SCALARS_INTEGER & (SIZE_1 | SIZE_2)
+};
+
 #define ASM(text, outputs, inputs) "__asm__(\"" text "\" : " outputs " : " inputs ");"
 #define IN(constraint, value) "\"" constraint "\"(" value ")"
 #define GIVES(type, constraint, text, inputs) \
@@ -55,15 +59,20 @@ const struct spelling x86_spellings[] = {
     {"convert", SCALAR_SET(F16), UNARY("vcvtps2ph $(nearest),"), INSTRUCTION, SCALAR_SET(F32)},
     {"convert", SCALAR_SET(F64), UNARY("vcvtps2pd"), INSTRUCTION, SCALAR_SET(F32)},
     {"convert", SCALARS_INTEGER &SIZE_4, UNARY("vpmov$[extension]$[i]d"), INSTRUCTION,
-     SCALARS_INTEGER &(SIZE_1 | SIZE_2)},
+     SMALL_INTEGERS},
     {"convert", SCALARS_INTEGER &SIZE_8, UNARY("vpmov$[extension]$[i]q"), INSTRUCTION,
-     SCALARS_INTEGER &(SIZE_2 | SIZE_4)},
+     SCALARS_INTEGER & ~SIZE_1 & ~SIZE_8},
     {0},
 };
 
 #define LANE_MASK "$I m = __builtin_convertvector(a, $I);\n    "
-#define ADDRESS IN("r", "b") ", " IN("v", "c")
-#define READS_MEMORY " : \"memory\""
+/* A gather or scatter names no memory operand, so it must keep its place among other accesses. */
+#define INDEXED(text, outputs, more_inputs)                                              \
+    "__asm__ volatile(\"" text "\" : " outputs " : \"r\"(b), \"v\"(c)" more_inputs " : " \
+                                                                                   "\"memory\");"
+#define GATHER(text, mask)                                                          \
+    "$T r = {0};\n    " INDEXED("vpgather$[i]$(i) " text, IN("+&v", "r") ", " mask, \
+                                "") "\n    return r;"
 
 const struct spelling avx2_spellings[] = {
     ROUNDINGS("vround"),
@@ -80,10 +89,7 @@ const struct spelling avx2_spellings[] = {
      LANE_MASK ASM("vpmaskmov$(i) %2, %1, %0", IN("+m", "*($T *)b"),
                    IN("x", "m") ", " IN("x", "c")),
      INSTRUCTION},
-    {"gather", SIZE_4 | SIZE_8,
-     LANE_MASK "$T r = {0};\n    " ASM("vpgather$[i]$(i) %1, (%2,%3,$(scale)), %0",
-                                       IN("+&x", "r") ", " IN("+&x", "m"),
-                                       ADDRESS READS_MEMORY) "\n    return r;",
+    {"gather", SIZE_4 | SIZE_8, LANE_MASK GATHER("%1, (%2,%3,$(scale)), %0", IN("+&v", "m")),
      INSTRUCTION},
     {0},
 };
@@ -103,8 +109,8 @@ const struct spelling avx512_spellings[] = {
     COMPARE("le", "le"),
     {"min", SCALARS_INTEGER, BINARY("vpmin$(sign)$(i)"), INSTRUCTION},
     {"max", SCALARS_INTEGER, BINARY("vpmax$(sign)$(i)"), INSTRUCTION},
-    {"convert", SCALARS_INTEGER &(SIZE_1 | SIZE_2), UNARY("vpmov$[i]$(i)"), INSTRUCTION,
-     SCALARS_INTEGER &(SIZE_4 | SIZE_8)},
+    {"convert", SMALL_INTEGERS, UNARY("vpmov$[i]$(i)"), INSTRUCTION,
+     SCALARS_INTEGER & ~SMALL_INTEGERS},
     {"select", DATA,
      GIVES("$T", "v", "vpblendm$(i) %2, %3, %0%{%1%}",
            IN("Yk", "a") ", " IN("v", "b") ", " IN("v", "c")),
@@ -118,14 +124,9 @@ const struct spelling avx512_spellings[] = {
     {"store_masked", DATA,
      ASM("vmovdqu$W %2, %0%{%1%}", IN("+m", "*($T *)b"), IN("Yk", "a") ", " IN("v", "c")),
      INSTRUCTION},
-    {"gather", SIZE_4 | SIZE_8,
-     "$T r = {0};\n    " ASM("vpgather$[i]$(i) (%2,%3,$(scale)), %0%{%1%}",
-                             IN("+&v", "r") ", " IN("+Yk", "a"),
-                             ADDRESS READS_MEMORY) "\n    return r;",
-     INSTRUCTION},
+    {"gather", SIZE_4 | SIZE_8, GATHER("(%2,%3,$(scale)), %0%{%1%}", IN("+Yk", "a")), INSTRUCTION},
     {"scatter", SIZE_4 | SIZE_8,
-     "__asm__ volatile(\"vpscatter$[i]$(i) %3, (%1,%2,$(scale))%{%0%}\" : " IN(
-         "+Yk", "a") " : " ADDRESS ", " IN("v", "d") READS_MEMORY ");",
+     INDEXED("vpscatter$[i]$(i) %3, (%1,%2,$(scale))%{%0%}", IN("+Yk", "a"), ", " IN("v", "d")),
      INSTRUCTION},
     {0},
 };

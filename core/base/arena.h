@@ -46,9 +46,11 @@ char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
     ((vec)->items =                                                                                \
          vec_make_room(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items), \
      (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared */
 #define VEC_EACH(item, vec)                              \
     for (__typeof__(&*(vec)->items) item = (vec)->items; \
          item && item < (vec)->items + (vec)->count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void *vec_make_room(struct arena *arena, void *items, int count, int *capacity, size_t size);
 

@@ -160,11 +160,13 @@ struct ir_kernel {
     int group_size[3], group_steps[3], work_step;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared */
 /* The nodes of one block. */
 #define IR_EACH(node, block) for (struct ir_node *node = (block)->first; node; node = node->next)
 /* The nodes of a block and of all regions in it, in program order. */
 #define IR_WALK(node, block) \
     for (struct ir_node *node = (block)->first; node; node = ir_walk_next(node, block))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct ir_node *ir_walk_next(const struct ir_node *node, const struct ir_block *root);
 int ir_region_count(const struct ir_node *node);

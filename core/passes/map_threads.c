@@ -67,15 +67,16 @@ static void unflatten(struct mapping *m, struct ir_node *position, int axis_coun
         m->offsets[0] = position;
 }
 
-/* The thread's number along a hardware axis, which must be below `length`. */
+/* The thread's number along a hardware axis, after `skip` idle ones. It must be below `length`. */
 static struct ir_node *cover(struct mapping *m, int axis, struct ir_node *group, int group_size,
-                             struct ir_node *length)
+                             struct ir_node *skip, struct ir_node *length)
 {
     struct ir_builder *b = m->b;
     b->kernel->group_size[axis] = group_size;
-    m->groups[axis] = ir_divide_up(b, length, ir_long(b, group_size));
+    m->groups[axis] = ir_divide_up(b, ir_binary(b, OP_ADD, length, skip), ir_long(b, group_size));
     struct ir_node *first = ir_binary_with(b, OP_MUL, group, group_size);
     struct ir_node *thread = ir_binary(b, OP_ADD, first, hardware(m, HARDWARE_THREAD + axis));
+    thread = ir_binary(b, OP_SUB, thread, host_number(m, skip));
     struct ir_node *is_below = ir_binary(b, OP_LT, thread, host_number(m, length));
     m->is_in_range = ir_binary(b, OP_AND, m->is_in_range, is_below);
     return thread;
@@ -91,18 +92,22 @@ static bool suits_tiles(struct mapping *m)
     const struct ir_node *width = m->lengths[rank - 1], *height = m->lengths[rank - 2];
     return launch_has_at_least(kernel, width, (int64_t)FEWEST_TILES * TILE_WIDTH, false) &&
            launch_has_at_least(kernel, height, (int64_t)FEWEST_TILES * TILE_HEIGHT, false) &&
-           !launch_has_at_least(kernel, width, most[0] * TILE_WIDTH, true) &&
+           !launch_has_at_least(kernel, width, (most[0] - 1) * TILE_WIDTH, true) &&
            !launch_has_at_least(kernel, height, most[1] * TILE_HEIGHT, true) &&
            !launch_has_at_least(kernel, size_of(m, rank - 2), most[2], true);
 }
 
 static void map_tiled(struct mapping *m)
 {
-    int rank = m->b->kernel->range_rank;
+    struct ir_builder *b = m->b;
+    int rank = b->kernel->range_rank;
+    /* Groups start at round coordinates, and so on cache lines, even if the range starts at 1. */
+    struct ir_node *skip =
+        ir_binary_with(b, OP_AND, ir_spell_out(b, b->kernel->lo_steps[rank - 1]), TILE_WIDTH - 1);
     m->offsets[rank - 1] =
-        cover(m, 0, hardware(m, HARDWARE_GROUP), TILE_WIDTH, m->lengths[rank - 1]);
-    m->offsets[rank - 2] =
-        cover(m, 1, hardware(m, HARDWARE_GROUP + 1), TILE_HEIGHT, m->lengths[rank - 2]);
+        cover(m, 0, hardware(m, HARDWARE_GROUP), TILE_WIDTH, skip, m->lengths[rank - 1]);
+    m->offsets[rank - 2] = cover(m, 1, hardware(m, HARDWARE_GROUP + 1), TILE_HEIGHT, ir_long(b, 0),
+                                 m->lengths[rank - 2]);
     m->groups[2] = size_of(m, rank - 2);
     unflatten(m, hardware(m, HARDWARE_GROUP + 2), rank - 2);
 }
@@ -120,7 +125,7 @@ static void map_flat(struct mapping *m)
         struct ir_node *row = hardware(m, HARDWARE_GROUP + 1);
         group = ir_binary(b, OP_ADD, group, ir_binary(b, OP_MUL, row, host_number(m, row_length)));
     }
-    unflatten(m, cover(m, 0, group, GROUP_THREADS, size), b->kernel->range_rank);
+    unflatten(m, cover(m, 0, group, GROUP_THREADS, ir_long(b, 0), size), b->kernel->range_rank);
     m->groups[0] = row_length;
     m->groups[1] = rows;
 }
