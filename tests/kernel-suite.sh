@@ -35,9 +35,8 @@ compile_for_cuda() {
 case $2 in
 small)
     require_configuration
-    mapfile -d '' files < <(find "$tests/kernels" -path "$tests/kernels/large" -prune -o \
-        -name '*.weft' -print0 | sort -z)
-    "$weft" test "${files[@]}" "$tests/../examples"
+    find "$tests/kernels" -path "$tests/kernels/large" -prune -o -name '*.weft' -print0 |
+        sort -z | xargs -0 "$weft" test "$tests/../examples"
     ;;
 large)
     require_configuration

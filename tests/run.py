@@ -25,12 +25,15 @@ def count_cases(output: str) -> Counter[str]:
     return Counter()
 
 
-def count_test(result: str, output: str) -> Counter[str]:
+def count_test(name: str, result: str, output: str) -> Counter[str]:
     """Meson's verdict stands, whatever the test printed: it may have crashed afterwards."""
     if result == "SKIP":
         return Counter(skipped=1)
     cases = count_cases(output)
-    if result != "OK":
+    found_no_case = bool(cases) and cases.total() == 0
+    if found_no_case:
+        print(f"{name} ran no case, which counts as a failure")
+    if result != "OK" or found_no_case:
         cases["failed"] = max(cases["failed"], 1)
     return cases or Counter(passed=1)
 
@@ -46,7 +49,7 @@ def main(build: Path, options: list[str]) -> int:
     total: Counter[str] = Counter()
     for line in log.read_text(encoding="utf-8").splitlines():
         test = json.loads(line)
-        total += count_test(test["result"], test["stdout"] + test.get("stderr", ""))
+        total += count_test(test["name"], test["result"], test["stdout"] + test.get("stderr", ""))
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     return 1 if status or total["failed"] else 0
 

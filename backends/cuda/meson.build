@@ -26,7 +26,9 @@ get_option('cuda').require(
 )
 summary('CUDA backend', cuda_headers.found(), bool_yn: true)
 
+# Emitting CUDA source needs no headers.
+weft_sources += files('target.c')
 if cuda_headers.found()
-  weft_sources += files('backend.c', 'compiler.c', 'driver.c', 'pool.c', 'target.c')
+  weft_sources += files('backend.c', 'compiler.c', 'driver.c', 'pool.c')
   weft_dependencies += cuda_headers
 endif
