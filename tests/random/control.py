@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from grammar import Scope, rule
 from indexes import affine, is_within, retyped
-from places import Extent
+from places import Extent, load, stand_in, store
 from scalars import I32, U32, binary, builtin, convert, integer, limits, plus
 from statements import statements
-from tree import Node, Scalar, block, same
+from tree import Node, Scalar, block, hole, same
 
 IF = "if ($0) {\n$1\n}"
 
@@ -44,6 +44,21 @@ def branch(scope: Scope) -> Node:
     if scope.chance(0.5):
         return same(IF, condition, then)
     return same(IF + " else {\n$2\n}", condition, then, statements(scope.inner()))
+
+
+@rule("control", 1)
+def assigning_condition(scope: Scope) -> Node | None:
+    """An assignment that && or || may skip. Its target has no subscript that it could change."""
+    plain = [each for each in scope.places if each.is_writable and not each.is_global]
+    plain = [each for each in plain if isinstance(each.type, Scalar) and not each.shape]
+    if not plain:
+        return None
+    place, value = scope.pick(plain), scope.value()
+    target = stand_in(place, 0)
+    c = f"({{ {store(target, hole(1, value.type)).text('c')} {load(target).text('c')}; }})"
+    test = Node("(($0 = $1) > 1)", f"({c} > 1)", (place.node, value))
+    condition = same(f"$0 {scope.pick(('&&', '||'))} $1", scope.condition(), test)
+    return same(IF, condition, statements(scope.inner(), 2))
 
 
 @rule("control", 2)

@@ -30,12 +30,13 @@ from tree import Node, source
 CONFIGURATIONS = {
     "default": {},
     "scalar": {"WEFT_OPTIMIZE": "0"},
-    "forced": {"WEFT_TEST_EVERY_REWRITE": "1"},
+    "forced": {"WEFT_TEST_EVERY_REWRITE": "1"},  # whatever the cost model says
     **{name: {"WEFT_CPU_ISA": name} for name in ("avx512", "avx2", "portable")},
     **{name: {"WEFT_CC": name} for name in ("gcc", "clang")},
     **{name: {"WEFT_BACKEND": name} for name in ("cpu", "cuda")},
 }
 ORACLE_FLAGS = ["-O0", "-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-shared", "-fPIC"]
+ORACLE_FLAGS += ["-Werror=implicit-function-declaration"]
 HERE = Path(__file__).resolve().parent
 SKIPPED = 77
 PATIENCE_SECONDS = 60
@@ -132,7 +133,6 @@ def build(program: Node, folder: Path) -> str:
     (folder / "program.weft").write_text(source(program, "weft"))
     (folder / "oracle.c").write_text(source(program, "c"))
     command = ["cc", *ORACLE_FLAGS, f"-I{HERE}", "oracle.c", "-o", "oracle.so", "-lm"]
-    command.append("-Werror=implicit-function-declaration")
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     return done.stderr if done.returncode else ""
 

@@ -7,8 +7,15 @@ random_runner = executable(
 )
 
 # Configuration and seeds.
-random_runs = [['default', '0:24'], ['avx2', '24:36'], ['portable', '36:44'], ['scalar', '44:50']]
-random_runs += [['clang', '50:56'], ['cuda', '0:24']]
+random_runs = [
+  ['default', '0:40'],
+  ['forced', '40:70'],
+  ['forced+avx2', '70:90'],
+  ['forced+portable', '90:105'],
+  ['forced+clang', '105:120'],
+  ['scalar', '120:135'],
+  ['cuda', '0:60'],
+]
 foreach run : random_runs
   test(
     'random ' + run[0],

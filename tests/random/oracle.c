@@ -133,7 +133,7 @@ struct view copy(struct view to, struct view from, size_t size)
     for (long row = 0; row < to.extents[0]; row++)
         for (long column = 0; column < to.extents[1]; column++) {
             struct view element = advance(advance(from, 0, row, true), 1, column, true);
-            memcpy(pick(pick(to, 0, row), 0, column).at, reading(element), size);
+            memcpy(writing(pick(pick(to, 0, row), 0, column)), reading(element), size);
         }
     return to;
 }

@@ -86,16 +86,17 @@ void *updating(struct view view);
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define AT_LOAD __attribute__((constructor))
 #define LOAD(T, view) (*(const T *)reading(view))
-#define STORE(T, view, value)          \
-    do {                               \
-        T stored_ = value;             \
-        *(T *)writing(view) = stored_; \
+#define STORE(T, view, value)                                      \
+    do {                                                           \
+        const T stored_ = value;                                   \
+        __builtin_memcpy(writing(view), &stored_, sizeof stored_); \
     } while (0)
-#define ATOMIC(T, name, view, value)                          \
-    ({                                                        \
-        T given_ = value, *at_ = updating(view), old_ = *at_; \
-        *at_ = (T)ATOMIC_##name(old_, given_);                \
-        old_;                                                 \
+#define ATOMIC(T, name, view, value)                      \
+    ({                                                    \
+        const T given_ = value;                           \
+        __typeof__(T) *at_ = updating(view), old_ = *at_; \
+        *at_ = (T)ATOMIC_##name(old_, given_);            \
+        old_;                                             \
     })
 #define ATOMIC_add(a, b) ((a) + (b))
 #define ATOMIC_sub(a, b) ((a) - (b))

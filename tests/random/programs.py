@@ -92,6 +92,7 @@ class Kernel:
         scope.counters += [self.shift, FEW.node, ROOM.node, *(each.node for each in self.shape)]
         for axis, extent in enumerate(self.shape):
             self.add_axis(axis, extent)
+        scope.counters.insert(0, self.position())
         self.result = self.add_buffer("result", U32, self.shape, True).at(*self.cells)
         self.add_inputs()
         for _ in range(scope.between(1, 2)):
@@ -114,6 +115,12 @@ class Kernel:
         scope.in_range += [(replace(extent, offset=2), plus(cell, step)) for step in range(3)]
         doubled = binary("*", cell, integer(2))
         scope.in_range += [(replace(extent, scale=2), plus(doubled, step)) for step in range(2)]
+
+    def position(self) -> Node:
+        c = "i_0" if self.rank == 1 else "0"
+        for axis, (first, end) in enumerate(self.spans if self.rank > 1 else ()):
+            c = f"({c} * ({end} - ({first})) + i_{axis} - ({first}))"
+        return Node("@index(global)", c, scalar=I64)
 
     def add_buffer(
         self, name: str, of: Type, shape: Shape, is_writable: bool, twin: int | None = None
@@ -195,7 +202,7 @@ class Kernel:
 def generate(seed: int) -> Node:
     random = Random(seed)
     scalars, index_types = random.choice(MIXES)
-    slip_rate = random.choice((0, 0, 0, 0, 0, 0.01, 0.03, 0.1))
+    slip_rate = random.choice((0, 0, 0, 0, 0, 0.02, 0.05, 0.1))
     program = Choices(random, scalars, index_types, slip_rate, random.choice((4, 8, 12, 20)))
 
     def leave(_: Scope) -> Node:
