@@ -7,7 +7,7 @@
 
 enum {
     GROUP_THREADS = 256,
-    TILE_WIDTH = 32,
+    TILE_WIDTH = 64,
     TILE_HEIGHT = GROUP_THREADS / TILE_WIDTH
 };
 /* With this many tiles along an axis, its ragged end wastes at most a fifth of the threads. */
