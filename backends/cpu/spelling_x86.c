@@ -69,7 +69,7 @@ const struct spelling x86_spellings[] = {
 /* A gather or scatter names no memory operand, so it must keep its place among other accesses. */
 #define INDEXED(text, outputs, more_inputs)                                              \
     "__asm__ volatile(\"" text "\" : " outputs " : \"r\"(b), \"v\"(c)" more_inputs " : " \
-                                                                                   "\"memory\");"
+    "\"memory\");"
 #define GATHER(text, mask)                                                          \
     "$T r = {0};\n    " INDEXED("vpgather$[i]$(i) " text, IN("+&v", "r") ", " mask, \
                                 "") "\n    return r;"

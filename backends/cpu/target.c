@@ -5,12 +5,10 @@
 #include "ir/interface.h"
 
 #define PREAMBLE                                                                 \
-    "#define bool _Bool\n"                                                       \
+    "#define bool _Bool\nenum { false, true };\n"                                \
     "#define weft_rarely(condition) __builtin_expect(condition, 0)\n"            \
     "enum { weft_relaxed = __ATOMIC_RELAXED, weft_acquire = __ATOMIC_ACQUIRE,\n" \
     "       weft_release = __ATOMIC_RELEASE, weft_acq_rel = __ATOMIC_ACQ_REL };\n"
-#define VECTOR_MASKS "#define weft_lane(mask, i) ((mask)[i] != 0)\n"
-#define BIT_MASKS "#define weft_lane(mask, i) ((mask) >> (i) & 1)\n"
 /* Built-ins, not assembly, so that the compiler can pick the form that saves a move or a negation.
  */
 #define X86_FMA                                                                    \
@@ -28,10 +26,24 @@
     "#define weft_fma_ps512(...) weft_fma(ps512_mask, __VA_ARGS__, -1, 4)\n"       \
     "#define weft_fma_pd512(...) weft_fma(pd512_mask, __VA_ARGS__, -1, 4)\n"
 
+static void open_file(struct text *out, const struct ir_kernel *kernel,
+                      const struct kernel_interface *interface)
+{
+    (void)interface;
+    text_add(out, PREAMBLE);
+    if (kernel->lanes == 1)
+        return;
+    text_format(out, "#define weft_lane(mask, i) (%s)\n",
+                kernel->target->dialect->has_bit_masks ? "(mask) >> (i) & 1" : "(mask)[i] != 0");
+    if (kernel->target != cpu_target(CPU_PORTABLE))
+        text_add(out, X86_FMA);
+}
+
 static void open_kernel(struct text *out, const struct ir_kernel *kernel,
-                        const struct kernel_interface *interface)
+                        const struct kernel_interface *interface, const char *fields)
 {
     (void)kernel;
+    c_family_argument_block(out, fields);
     text_format(
         out,
         "__attribute__((visibility(\"default\")))\n"
@@ -43,18 +55,17 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
         text_format(out, "    void *const buffer%d = buffers[%d];\n", i, i);
 }
 
-#define DIALECT(text, bit_masks, ...)                                                   \
-    &(const struct dialect)                                                             \
-    {                                                                                   \
-        .spellings = (const struct spelling *const[]){__VA_ARGS__, gnu_spellings,       \
-                                                      c_family_spellings, NULL},        \
-        .preamble = PREAMBLE text,                                                      \
-        .function_prefix = "static inline __attribute__((always_inline))",              \
-        .table_prefix = "static const",                                                 \
-        .hardware_ids =                                                                 \
-            {[HARDWARE_FIRST_TILE] = "first_tile", [HARDWARE_LAST_TILE] = "last_tile"}, \
-        .unroll_hint = "_Pragma(\"GCC unroll 4\")", .has_bit_masks = (bit_masks),       \
-        .open_kernel = open_kernel,                                                     \
+#define DIALECT(bit_masks, ...)                                                                    \
+    &(const struct dialect)                                                                        \
+    {                                                                                              \
+        .spellings = (const struct spelling *const[]){__VA_ARGS__, gnu_spellings,                  \
+                                                      c_family_spellings, NULL},                   \
+        .open_file = open_file, .function_prefix = "static inline __attribute__((always_inline))", \
+        .table_prefix = "static const",                                                            \
+        .hardware_ids =                                                                            \
+            {[HARDWARE_FIRST_TILE] = "first_tile", [HARDWARE_LAST_TILE] = "last_tile"},            \
+        .unroll_hint = "_Pragma(\"GCC unroll 4\")", .has_bit_masks = (bit_masks),                  \
+        .open_kernel = open_kernel,                                                                \
     }
 
 /* Arm's baseline has a fused multiply-add, and x86's does not. */
@@ -66,12 +77,11 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 
 static const struct target targets[] = {
     [CPU_PORTABLE] = {TARGET_LANES, .has_fma = PORTABLE_HAS_FMA, .vector_bytes = 16,
-                      .dialect = DIALECT(VECTOR_MASKS, false, vector_mask_spellings)},
+                      .dialect = DIALECT(false, vector_mask_spellings)},
     [CPU_AVX2] = {TARGET_LANES, .has_fma = true, .vector_bytes = 32, .has_masked_moves = true,
-                  .dialect = DIALECT(VECTOR_MASKS X86_FMA, false, avx2_spellings, x86_spellings,
-                                     vector_mask_spellings)},
+                  .dialect = DIALECT(false, avx2_spellings, x86_spellings, vector_mask_spellings)},
     [CPU_AVX512] = {TARGET_LANES, .has_fma = true, .vector_bytes = 64, .has_masked_moves = true,
-                    .dialect = DIALECT(BIT_MASKS X86_FMA, true, avx512_spellings, x86_spellings)},
+                    .dialect = DIALECT(true, avx512_spellings, x86_spellings)},
 };
 
 const struct target *cpu_target(enum cpu_isa isa)

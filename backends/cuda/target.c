@@ -88,9 +88,17 @@ static const struct spelling spellings[] = {
     {0},
 };
 
-static void open_kernel(struct text *out, const struct ir_kernel *kernel,
-                        const struct kernel_interface *interface)
+static void open_file(struct text *out, const struct ir_kernel *kernel,
+                      const struct kernel_interface *interface)
 {
+    (void)kernel, (void)interface;
+    text_add(out, "#define weft_rarely(condition) __builtin_expect(condition, 0)\n");
+}
+
+static void open_kernel(struct text *out, const struct ir_kernel *kernel,
+                        const struct kernel_interface *interface, const char *fields)
+{
+    c_family_argument_block(out, fields);
     const int *size = kernel->group_size;
     text_format(out, "extern \"C\" __global__ void __launch_bounds__(%d) %s(",
                 size[0] * size[1] * size[2], interface->entry);
@@ -104,7 +112,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 
 static const struct dialect dialect = {
     .spellings = (const struct spelling *const[]){spellings, c_family_spellings, NULL},
-    .preamble = "#define weft_rarely(condition) __builtin_expect(condition, 0)\n",
+    .open_file = open_file,
     .function_prefix = "static __device__ __forceinline__",
     .table_prefix = "static __device__ const",
     .hardware_ids = {"threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x", "blockIdx.y",

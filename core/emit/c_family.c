@@ -1,5 +1,7 @@
 #include "emit/c_family.h"
 
+#include "base/text.h"
+
 enum {
     BOOLS = SCALAR_SET(BOOL),
     UNSIGNED_WORDS = SCALAR_SET(U32) | SCALAR_SET(U64),
@@ -7,7 +9,28 @@ enum {
     PLAIN = UNSIGNED_WORDS | SCALARS_FLOAT, /* neither promoted nor undefined on overflow */
 };
 
+void c_family_argument_block(struct text *out, const char *fields)
+{
+    if (*fields)
+        text_format(out, "struct __attribute__((aligned(8))) arguments {\n%s};\n\n", fields);
+}
+
 const struct spelling c_family_spellings[] = {
+    {"define_type", SCALARS_ALL, "typedef $0 $T;"}, /* C's name for it */
+    {"literal", SCALARS_ALL, "$0"},
+    {"global", SCALARS_ALL, ""}, /* the address space of buffers */
+    {"pointer", SCALARS_ALL, "$(global)$T *"},
+    /* name, buffer, offset */
+    {"bind", SCALARS_ALL, "$(global)$T *$0 = ($(global)$T *)$1 + $2;"},
+    {"bind_exclusive", SCALARS_ALL, "$(global)$T *__restrict__ $0 = ($(global)$T *)$1 + $2;"},
+    /* name, count, alignment */
+    {"own_array", SCALARS_ALL, "$T $0[$1] __attribute__((aligned($2)));"},
+    /* array, offset */
+    {"address", SCALARS_ALL, "$0 + $1"},
+    {"element", SCALARS_ALL, "$0[$1]"},
+    {"constant_element", SCALARS_ALL, "$0[$1]"}, /* of a buffer that nothing writes */
+    {"own_element", SCALARS_ALL, "$0[$1]"},      /* of what is not a buffer */
+
     {"add", PLAIN, "$0 + $1"},
     {"sub", PLAIN, "$0 - $1"},
     {"mul", PLAIN, "$0 * $1"},

@@ -26,62 +26,70 @@ static void print_table(struct printer *p, struct text *out, const struct ir_arr
     text_add(out, "\n};\n");
 }
 
-static void print_argument_block(struct printer *p, struct text *out,
-                                 const struct kernel_interface *interface)
+static const char *fields_text(struct printer *p, const struct kernel_interface *interface)
 {
-    text_add(out, "struct __attribute__((aligned(8))) arguments {\n");
+    struct text out = {p->arena};
     VEC_EACH (field, &interface->fields) {
-        text_format(out, "    %s %s", type_spelling(p, field->type, 1), field_text(p, field));
+        text_format(&out, "    %s %s", type_spelling(p, field->type, 1), field_text(p, field));
         if (field->array)
-            text_format(out, "[%" PRId64 "]", field->array->count);
-        text_add(out, ";\n");
+            text_format(&out, "[%" PRId64 "]", field->array->count);
+        text_add(&out, ";\n");
     }
-    text_add(out, "};\n");
+    return text_string(&out);
 }
 
-static void print_pointer(struct printer *p, struct text *out, const struct ir_array *array,
-                          const struct kernel_interface *interface)
+static const char *number_text(struct printer *p, int64_t number)
+{
+    return arena_format(p->arena, "%" PRId64, number);
+}
+
+static const char *pointer_text(struct printer *p, const struct ir_array *array,
+                                const struct kernel_interface *interface)
 {
     int buffer = 0;
     while (interface->buffers.items[buffer] != array->param)
         buffer++;
-    const char *type = arena_format(p->arena, "%s%s *", array->is_immutable ? "const " : "",
-                                    type_spelling(p, array->type, 1));
-    text_format(out, "    %s%s%s = (%s)buffer%d", type, array->is_exclusive ? "__restrict__ " : "",
-                array_text(p, array), type, buffer);
-    if (array->byte_offset)
-        text_format(out, " + %" PRId64, array->byte_offset / scalar_table[array->type].size);
-    text_add(out, ";\n");
+    const char *parts[] = {array_text(p, array), arena_format(p->arena, "buffer%d", buffer),
+                           number_text(p, array->byte_offset / scalar_table[array->type].size)};
+    return spell_plain(p, array->is_exclusive ? "bind_exclusive" : "bind", array->type, 3, parts);
 }
 
-static void print_declarations(struct printer *p, struct text *out)
+static const char *own_array_text(struct printer *p, const struct ir_array *array)
 {
-    struct kernel_interface interface = ir_interface(p->arena, p->kernel);
-    VEC_EACH (array, &interface.arrays)
+    const char *parts[] = {
+        array_text(p, array), number_text(p, declared_count(array)),
+        number_text(p, (int64_t)p->kernel->lanes * scalar_table[array->type].size)};
+    return spell_plain(p, "own_array", array->type, 3, parts);
+}
+
+static void print_declarations(struct printer *p, struct text *out,
+                               const struct kernel_interface *interface)
+{
+    VEC_EACH (array, &interface->arrays)
         if ((*array)->space == SPACE_TABLE)
             print_table(p, out, *array);
-    if (interface.argument_bytes)
-        print_argument_block(p, out, &interface);
-    text_add(out, "\n");
-    p->dialect->open_kernel(out, p->kernel, &interface);
-    VEC_EACH (array, &interface.arrays) {
+    p->dialect->open_kernel(out, p->kernel, interface, fields_text(p, interface));
+    VEC_EACH (array, &interface->arrays) {
         if ((*array)->space == SPACE_GLOBAL)
-            print_pointer(p, out, *array, &interface);
+            text_format(out, "    %s\n", pointer_text(p, *array, interface));
         if ((*array)->space == SPACE_PRIVATE)
-            text_format(out, "    %s %s[%" PRId64 "] __attribute__((aligned(%d)));\n",
-                        type_spelling(p, (*array)->type, 1), array_text(p, *array),
-                        declared_count(*array),
-                        p->kernel->lanes * scalar_table[(*array)->type].size);
+            text_format(out, "    %s\n", own_array_text(p, *array));
     }
 }
 
 const char *emit_source(struct arena *arena, const struct ir_kernel *kernel)
 {
     struct printer p = {arena, kernel, kernel->target->dialect, {arena}, {arena}, {arena}};
+    struct text top = {arena}, declarations = {arena};
+    if (!p.dialect) {
+        ir_print(&top, kernel);
+        return text_string(&top);
+    }
+    struct kernel_interface interface = ir_interface(arena, kernel);
     p.texts = NEW_ARRAY(arena, const char *, (size_t)kernel->body->node_count);
-    struct text declarations = {arena};
-    print_declarations(&p, &declarations);
+    p.dialect->open_file(&top, kernel, &interface);
+    print_declarations(&p, &declarations, &interface);
     print_body(&p);
-    return arena_format(arena, "%s\n%s\n%s\n%s%s}\n", p.dialect->preamble, text_string(&p.types),
+    return arena_format(arena, "%s\n%s\n%s\n%s%s}\n", text_string(&top), text_string(&p.types),
                         text_string(&p.helpers), text_string(&declarations), text_string(&p.body));
 }

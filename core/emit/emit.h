@@ -6,7 +6,8 @@
 
 struct ir_kernel;
 
-/* The source of a kernel that has been through the pipeline. It includes no header. */
+/* The source of a kernel that has been through the pipeline. It includes no header. For a target
+ * with no dialect, it is the IR as text. */
 const char *emit_source(struct arena *arena, const struct ir_kernel *kernel);
 
 #endif

@@ -22,25 +22,39 @@ static const char *float_literal(struct printer *p, struct constant value)
                         *rest >= '0' && *rest <= '9' ? "" : "0", rest, is_single ? "f" : "");
 }
 
-const char *literal_text(struct printer *p, struct constant value)
+static const char *integer_digits(struct printer *p, struct constant value)
 {
     const char *suffix = scalar_bits(value.type) == 64 ? "L" : "";
-    if (value.type == SCALAR_BOOL)
-        return value.bits ? "1" : "0";
-    if (scalar_in(value.type, SCALARS_UNSIGNED | SCALARS_HALF))
+    if (!scalar_in(value.type, SCALARS_SIGNED))
         return arena_format(p->arena, "%" PRIu64 "U%s", value.bits, suffix);
-    if (scalar_in(value.type, SCALARS_SIGNED) && value.bits == constant_min(value.type).bits)
+    if (value.bits == constant_min(value.type).bits)
         return arena_format(p->arena, "%" PRId64 "%s - 1", (int64_t)value.bits + 1, suffix);
-    if (scalar_in(value.type, SCALARS_SIGNED))
-        return arena_format(p->arena, "%" PRId64 "%s", (int64_t)value.bits, suffix);
-    if (isfinite(constant_to_double(value)))
-        return float_literal(p, value);
+    return arena_format(p->arena, "%" PRId64 "%s", (int64_t)value.bits, suffix);
+}
+
+/* A float that the dialect has no literal for is given as its bits. */
+const char *literal_text(struct printer *p, struct constant value)
+{
+    if (value.type == SCALAR_BOOL)
+        return value.bits ? "true" : "false";
+    bool is_float = scalar_in(value.type, SCALARS_FLOAT);
+    struct phrase literal = {"literal", value.type, value.type, 1};
+    if (!is_float || (isfinite(constant_to_double(value)) && can_spell(p, &literal))) {
+        add_argument(&literal, NULL, is_float ? float_literal(p, value) : integer_digits(p, value));
+        return spell(p, &literal);
+    }
     enum scalar bits = scalar_integer(scalar_table[value.type].size, false);
     struct phrase cast = {"bitcast", value.type, bits, 1,
                           .result_type = type_spelling(p, value.type, 1)};
-    add_argument(&cast, type_spelling(p, bits, 1),
-                 literal_text(p, (struct constant){bits, value.bits}));
+    add_argument(
+        &cast, type_spelling(p, bits, 1),
+        arena_format(p->arena, "0x%" PRIx64 "U%s", value.bits, bits == SCALAR_U64 ? "L" : ""));
     return spell(p, &cast);
+}
+
+const char *zero_text(struct printer *p, const struct ir_node *like)
+{
+    return like->lanes > 1 ? "{0}" : literal_text(p, (struct constant){like->type, 0});
 }
 
 const char *name_text(struct printer *p, const struct ir_node *value)
@@ -166,12 +180,11 @@ static const char *lanes_text(struct printer *p, const struct ir_node *node)
 static void add_address(struct printer *p, struct phrase *phrase, const struct ir_node *access)
 {
     const struct ir_node *offset = access->operands[access->operand_count - 1];
-    const char *pointer = arena_format(p->arena, "%s%s *", access->kind == IR_LOAD ? "const " : "",
-                                       type_spelling(p, access->type, 1));
+    const char *pointer = spell_plain(p, "pointer", access->type, 0, NULL);
     const char *base = array_text(p, access->array);
     if (offset->lanes == 1) {
-        add_argument(phrase, pointer,
-                     arena_format(p->arena, "%s + %s", base, operand_text(p, offset)));
+        const char *parts[] = {base, operand_text(p, offset)};
+        add_argument(phrase, pointer, spell_plain(p, "address", access->type, 2, parts));
         return;
     }
     add_argument(phrase, pointer, base);
@@ -210,15 +223,20 @@ static const char *vector_access_text(struct printer *p, const struct ir_node *n
 static const char *scalar_access_text(struct printer *p, const struct ir_node *node)
 {
     const struct ir_node *predicate = node->operands[0];
-    const char *element = arena_format(p->arena, "%s[%s]", array_text(p, node->array),
-                                       value_text(p, node->operands[node->operand_count - 1]));
+    const char *parts[] = {array_text(p, node->array),
+                           value_text(p, node->operands[node->operand_count - 1])};
+    const char *row = node->array->space != SPACE_GLOBAL ? "own_element"
+                      : node->array->is_immutable        ? "constant_element"
+                                                         : "element";
+    const char *element = spell_plain(p, row, node->type, 2, parts);
     if (node->kind == IR_STORE)
         element = arena_format(p->arena, "%s = %s", element, value_text(p, node->operands[1]));
     if (ir_is_constant(predicate, 1))
         return element;
     if (node->kind == IR_STORE)
         return arena_format(p->arena, "if (%s) %s", value_text(p, predicate), element);
-    return arena_format(p->arena, "%s ? %s : 0", operand_text(p, predicate), element);
+    return arena_format(p->arena, "%s ? %s : %s", operand_text(p, predicate), element,
+                        zero_text(p, node));
 }
 
 const char *node_text(struct printer *p, const struct ir_node *node)

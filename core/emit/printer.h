@@ -33,12 +33,16 @@ const char *type_spelling(struct printer *p, enum scalar type, int lanes);
 void add_argument(struct phrase *phrase, const char *type, const char *text);
 bool can_spell(const struct printer *p, const struct phrase *phrase);
 const char *spell(struct printer *p, const struct phrase *phrase);
+/* A row that is never a function, on scalars. */
+const char *spell_plain(struct printer *p, const char *name, enum scalar type, int count,
+                        const char *const *arguments);
 /* An operation on vectors as a loop over its scalar spelling. */
 const char *spell_by_lanes(struct printer *p, const struct phrase *phrase,
                            const struct ir_node *node);
 
 /* expression.c */
 const char *literal_text(struct printer *p, struct constant value);
+const char *zero_text(struct printer *p, const struct ir_node *like);
 const char *name_text(struct printer *p, const struct ir_node *value);
 const char *array_text(struct printer *p, const struct ir_array *array);
 const char *field_text(struct printer *p, const struct field *field);

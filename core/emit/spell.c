@@ -4,14 +4,14 @@
  *     $F         the type converted from,   $U  the unsigned type in which $T wraps
  *                or of a gather's offsets   $I  the signed integer type of $T's size
  *     $M         the mask type              $N  the count of lanes
- *     $W         a lane's width in bits     $V  the vector's width in bits
+ *     $W         a lane's bits; $B, bytes   $V  the vector's width in bits
  *     $O         an atomic's order          $R  `a` once for each lane; $C, the lanes' numbers
  *     $(name)    the text of the row `name` for the type; $[name], for $F
  *
- * Besides operations and atomics, there are rows for what the IR does with vectors: broadcast,
- * lane_numbers, extract, insert, any, first, load, store, load_masked, store_masked, gather and
- * scatter. "saturate" is a conversion that obeys the arithmetic table, and "div_constant" and
- * "rem_constant" may assume a divisor above 0. */
+ * c_family.c shows the rows for types, literals and memory. There are also rows for what the IR
+ * does with vectors: broadcast, lane_numbers, extract, insert, any, first, load, store,
+ * load_masked, store_masked, gather and scatter. "saturate" is a conversion that obeys the
+ * arithmetic table, and "div_constant" and "rem_constant" may assume a divisor above 0. */
 #include "emit/printer.h"
 
 #include <string.h>
@@ -51,7 +51,9 @@ const char *type_spelling(struct printer *p, enum scalar type, int lanes)
         return name;
     if (lanes == 1) {
         enum scalar stored = scalar_in(type, SCALARS_HALF) ? SCALAR_U16 : type;
-        text_format(&p->types, "typedef %s %s;\n", scalar_table[stored].c_name, name);
+        const char *definition =
+            spell_plain(p, "define_type", type, 1, &scalar_table[stored].c_name);
+        text_format(&p->types, "%s\n", definition);
     } else {
         const char *lane = type_spelling(p, type, 1);
         text_format(&p->types, "typedef %s %s __attribute__((vector_size(%d), may_alias));\n", lane,
@@ -118,6 +120,7 @@ static const char *variable_text(struct printer *p, const struct phrase *phrase,
     case 'M': return type_spelling(p, SCALAR_BOOL, lanes);
     case 'N': return arena_format(p->arena, "%d", lanes);
     case 'W': return arena_format(p->arena, "%d", 8 * size);
+    case 'B': return arena_format(p->arena, "%d", size);
     case 'V': return arena_format(p->arena, "%d", 8 * size * lanes);
     case 'O': return order_names[phrase->order];
     case 'R': case 'C': return list_lanes(p, lanes, letter == 'C');
@@ -191,6 +194,15 @@ const char *spell(struct printer *p, const struct phrase *phrase)
     struct text out = {p->arena};
     fill_in(p, &out, phrase, row->text);
     return text_string(&out);
+}
+
+const char *spell_plain(struct printer *p, const char *name, enum scalar type, int count,
+                        const char *const *arguments)
+{
+    struct phrase phrase = {name, type, type, 1};
+    for (int i = 0; i < count; i++)
+        add_argument(&phrase, NULL, arguments[i]);
+    return spell(p, &phrase);
 }
 
 static const char *lane_text(struct printer *p, const char *vector, enum scalar type)

@@ -25,7 +25,7 @@ static void move_to(struct printer *p, struct location at)
     if (!at.source || (at.source == p->next_line.source && at.line == p->next_line.line))
         return;
     text_format(&p->body, "#line %u", at.line);
-    if (at.source != p->next_line.source) {
+    if (at.source != p->next_line.source && !p->dialect->numbers_lines_only) {
         text_add(&p->body, " ");
         print_quoted(&p->body, at.source->name);
     }
@@ -99,7 +99,7 @@ static void print_if(struct printer *p, const struct ir_node *node)
 {
     const struct ir_control *control = node->control;
     for (int slot = 0; slot < control->slot_count; slot++)
-        declare(p, "", control->results[slot], control->results[slot]->lanes > 1 ? "{0}" : "0");
+        declare(p, "", control->results[slot], zero_text(p, control->results[slot]));
     const char *condition = value_text(p, node->operands[0]);
     print_line(p, control->is_rare ? "if (weft_rarely(%s)) {" : "if (%s) {", condition);
     print_region(p, &control->regions[0], control->results);

@@ -157,3 +157,31 @@ void ir_set(struct ir_builder *b, const struct ir_array *variable, struct ir_nod
     struct ir_node *always = ir_bool(b, true);
     ir_add(b, &like, IR_OPERANDS(always, value));
 }
+
+enum {
+    MAX_FAULT_VALUES = 3
+};
+
+int ir_add_site(struct ir_builder *b, struct site site)
+{
+    struct ir_kernel *kernel = b->kernel;
+    site.at = b->at;
+    VEC_PUSH(kernel->arena, &kernel->sites, site);
+    return kernel->sites.count - 1;
+}
+
+void ir_check(struct ir_builder *b, struct site site, struct ir_node *holds,
+              struct ir_node *const *values)
+{
+    static const enum scalar longs[MAX_FAULT_VALUES] = {SCALAR_I64, SCALAR_I64, SCALAR_I64};
+    if (ir_is_constant(ir_refine(b, holds), 1))
+        return;
+    struct ir_node *operands[1 + MAX_FAULT_VALUES + MAX_RANK] = {holds};
+    int count = 1;
+    for (int i = 0; i < site.value_count; i++)
+        operands[count++] = values[i];
+    for (int axis = 0; axis < b->kernel->range_rank; axis++)
+        operands[count++] = ir_coordinate(b, axis);
+    site.value_types = longs;
+    ir_add(b, &(struct ir_node){IR_CHECK, .site = ir_add_site(b, site)}, operands, count);
+}

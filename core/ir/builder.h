@@ -66,6 +66,11 @@ struct ir_node *ir_get(struct ir_builder *b, const struct ir_array *variable);
 void ir_set(struct ir_builder *b, const struct ir_array *variable, struct ir_node *value);
 void ir_declare(struct ir_builder *b, const struct ir_array *array, struct ir_block *in);
 
+/* Reports a fault at `site`, with its values, unless `holds`. */
+void ir_check(struct ir_builder *b, struct site site, struct ir_node *holds,
+              struct ir_node *const *values);
+int ir_add_site(struct ir_builder *b, struct site site);
+
 /* `value`, or what it must be where the builder stands. */
 struct ir_node *ir_refine(struct ir_builder *b, struct ir_node *value);
 

@@ -31,6 +31,8 @@ enum site_kind {
     SITE_SLICE,  /* start, stop, extent */
     SITE_EXTENT, /* a function's view parameter: the extent given, the extent declared */
     SITE_ASSERT,
+    SITE_DIVISION,   /* an integer's, by zero */
+    SITE_LOOP_LIMIT, /* the limit, which the driver has cut a loop short at */
     SITE_PRINT,
 };
 

@@ -45,7 +45,7 @@ static void bind_view(struct lowering *l, const struct variable *param, struct p
         struct site site = {SITE_EXTENT, .text = param->name, .axis = axis, .rank = place.rank,
                             .value_count = COUNT_OF(extents)};
         move_to(l, at);
-        lower_check(l, site, agrees, extents);
+        ir_check(l->b, site, agrees, extents);
         place.is_valid = ir_binary(l->b, OP_AND, place.is_valid, agrees);
     }
     bind_to(l, param, (struct binding){.place = place});
@@ -98,7 +98,8 @@ struct binding lower_body(struct lowering *l, const struct function *function)
     bool caller_may_fuse = l->b->may_fuse;
     struct location at = l->b->at;
     l->b->may_fuse &= !function->nofuse;
-    l->call = (struct activation){.is_inbounds = caller.is_inbounds || function->inbounds};
+    l->call = (struct activation){.is_inbounds = (caller.is_inbounds || function->inbounds) &&
+                                                 !checks_everything(l)};
     l->call.flags[JUMP_RETURN] = new_flag(l, "returned");
     if (function->result->kind != TYPE_VOID)
         l->call.result = place_private(l, function->name, function->result);

@@ -44,6 +44,11 @@ static struct ir_node *apply(struct lowering *l, enum op op, enum scalar type,
     struct ir_node *values[MAX_OP_OPERANDS];
     for (int i = 0; i < op_arity(op); i++)
         values[i] = operands[i].value ? operands[i].value : place_load(l, operands[i].place);
+    bool divides =
+        (op == OP_DIV || op == OP_REM || op == OP_MOD) && scalar_in(type, SCALARS_INTEGER);
+    if (divides && checks_everything(l))
+        ir_check(l->b, (struct site){SITE_DIVISION}, ir_binary_with(l->b, OP_NE, values[1], 0),
+                 NULL);
     return ir_op(l->b, op, type, values);
 }
 
@@ -185,14 +190,14 @@ static void lower_print(struct lowering *l, const struct expr *expr)
         types[i] = values[i]->type;
     move_to(l, expr->at);
     struct site site = {SITE_PRINT, .text = expr->text, .value_count = count, .value_types = types};
-    ir_add(l->b, &(struct ir_node){IR_PRINT, .site = add_site(l, site)}, values, count);
+    ir_add(l->b, &(struct ir_node){IR_PRINT, .site = ir_add_site(l->b, site)}, values, count);
 }
 
 static void lower_assert(struct lowering *l, const struct expr *expr)
 {
     struct ir_node *holds = lower_scalar(l, expr->operands[0]);
     move_to(l, expr->at);
-    lower_check(l, (struct site){SITE_ASSERT, .text = expr->text}, holds, NULL);
+    ir_check(l->b, (struct site){SITE_ASSERT, .text = expr->text}, holds, NULL);
 }
 
 /* The expressions that give a scalar or nothing, and need no place for it. */

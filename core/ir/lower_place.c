@@ -1,34 +1,6 @@
 /* Expressions that name memory, and the checks on their subscripts. */
 #include "ir/lowering.h"
 
-enum {
-    MAX_FAULT_VALUES = 3
-};
-
-int add_site(struct lowering *l, struct site site)
-{
-    struct ir_kernel *kernel = l->b->kernel;
-    site.at = l->b->at;
-    VEC_PUSH(kernel->arena, &kernel->sites, site);
-    return kernel->sites.count - 1;
-}
-
-void lower_check(struct lowering *l, struct site site, struct ir_node *holds,
-                 struct ir_node *const *values)
-{
-    static const enum scalar longs[MAX_FAULT_VALUES] = {SCALAR_I64, SCALAR_I64, SCALAR_I64};
-    if (ir_is_constant(ir_refine(l->b, holds), 1))
-        return;
-    struct ir_node *operands[1 + MAX_FAULT_VALUES + MAX_RANK] = {holds};
-    int count = 1;
-    for (int i = 0; i < site.value_count; i++)
-        operands[count++] = values[i];
-    for (int axis = 0; axis < l->b->kernel->range_rank; axis++)
-        operands[count++] = ir_coordinate(l->b, axis);
-    site.value_types = longs;
-    ir_add(l->b, &(struct ir_node){IR_CHECK, .site = add_site(l, site)}, operands, count);
-}
-
 /* One comparison that also refuses a negative `x`. */
 static struct ir_node *compare_unsigned(struct ir_builder *b, enum op op, struct ir_node *x,
                                         struct ir_node *limit)
@@ -46,7 +18,7 @@ static struct place lower_index(struct lowering *l, struct place place, struct s
         struct ir_node *holds = compare_unsigned(l->b, OP_LT, values[0], values[1]);
         site.kind = SITE_INDEX;
         site.value_count = COUNT_OF(values);
-        lower_check(l, site, holds, values);
+        ir_check(l->b, site, holds, values);
         place.is_valid = ir_binary(l->b, OP_AND, place.is_valid, holds);
     }
     return place_at(l, place, axis, values[0]);
@@ -67,8 +39,8 @@ static struct place lower_slice(struct lowering *l, struct place place, struct s
         struct ir_node *holds =
             ir_binary(b, OP_AND, is_ordered, compare_unsigned(b, OP_LE, stop, extent));
         site.kind = SITE_SLICE;
-        site.value_count = MAX_FAULT_VALUES;
-        lower_check(l, site, holds, (struct ir_node *[]){start, stop, extent});
+        site.value_count = 3;
+        ir_check(l->b, site, holds, (struct ir_node *[]){start, stop, extent});
         place.is_valid = ir_binary(b, OP_AND, place.is_valid, holds);
     }
     struct ir_node *length = known_length == EXTENT_UNKNOWN ? ir_binary(b, OP_SUB, stop, start)

@@ -56,6 +56,12 @@ struct lowering {
     bool is_library;
 };
 
+static inline bool checks_everything(const struct lowering *l)
+{
+    const struct target *target = l->b->kernel->target;
+    return target && target->model == TARGET_REFERENCE && !l->b->speculates;
+}
+
 /* storage.c */
 struct place place_private(struct lowering *l, const char *name, const struct type *type);
 struct place place_table(struct lowering *l, const struct variable *variable);
@@ -85,10 +91,6 @@ bool place_is_immutable(struct place place);
 
 /* lower_place.c */
 struct place lower_place(struct lowering *l, const struct expr *expr);
-/* Reports a fault at `site` unless `holds`. */
-void lower_check(struct lowering *l, struct site site, struct ir_node *holds,
-                 struct ir_node *const *values);
-int add_site(struct lowering *l, struct site site);
 
 /* lower_expr.c */
 struct ir_node *lower_scalar(struct lowering *l, const struct expr *expr);

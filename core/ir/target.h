@@ -35,31 +35,50 @@ struct text;
 struct dialect {
     /* Tables to search in order. Each ends with a row of zeros, and the list with NULL. */
     const struct spelling *const *spellings;
-    /* Defines `bool` and weft_rarely(condition), and whatever the spellings need. */
-    const char *preamble;
+    /* Prints the top of the file: whatever the spellings need, and weft_rarely(condition). */
+    void (*open_file)(struct text *out, const struct ir_kernel *kernel,
+                      const struct kernel_interface *interface);
+    /* Prints the argument block, whose members are `fields`, and the kernel's function up to its
+     * own code. That reads the block as `args`, and the interface's buffers as `buffer0`,
+     * `buffer1`... */
+    void (*open_kernel)(struct text *out, const struct ir_kernel *kernel,
+                        const struct kernel_interface *interface, const char *fields);
     const char *function_prefix; /* of a helper function */
     const char *table_prefix;    /* of a constant table */
     const char *hardware_ids[HARDWARE_COUNT];
     const char *unroll_hint; /* may be NULL */
+    bool numbers_lines_only; /* its #line takes no file name */
     /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
     bool has_bit_masks;
-    /* Prints the kernel's function up to its own code, which reads the argument block as `args`,
-     * and the interface's buffers as the pointers to void `buffer0`, `buffer1` and so on. */
-    void (*open_kernel)(struct text *out, const struct ir_kernel *kernel,
-                        const struct kernel_interface *interface);
 };
 
+enum target_model {
+    TARGET_THREADS, /* the hardware runs a grid of groups */
+    TARGET_LANES,   /* a function runs a run of tiles */
+    /* Like lanes, for an interpreter, which has no dialect: tiles of one item, every operation as
+     * the user wrote it, and checks on division and under @inbounds too. */
+    TARGET_REFERENCE,
+};
+
+/* Zero is the usual case in each field but the sizes. */
 struct target {
-    /* Threads: the hardware runs a grid of groups. Lanes: a function runs a run of tiles. */
-    enum {
-        TARGET_THREADS,
-        TARGET_LANES
-    } model;
-    bool has_fma;
-    int vector_bytes;      /* lanes */
-    bool has_masked_moves; /* lanes: masked loads and stores, and gathers, are instructions */
-    int64_t max_groups[3]; /* threads */
+    enum target_model model;
     const struct dialect *dialect;
+    bool has_fma; /* worth fusing for */
+
+    /* Lanes. */
+    int vector_bytes;
+    bool has_masked_moves; /* masked loads and stores, and gathers, are instructions */
+
+    /* Threads. */
+    int64_t max_groups[3];
+    int max_group_items; /* 0 for 256 or more */
+    int direct_bytes;    /* that the buffers' addresses and the argument block can be passed in */
+
+    /* A kernel that needs one of these types, or an atomic on one, is refused. */
+    unsigned missing_types, missing_atomic_types;
+    /* The driver silently cuts loops short after this many trips in all, so kernels test for it. */
+    int loop_limit;
 };
 
 /* NULL if the dialect has no such row. `flags` says which of SPELL_VECTOR and SPELL_REGISTER hold.

@@ -23,6 +23,12 @@ struct mapping {
     struct ir_node *groups[3], *is_in_range;
 };
 
+static int group_threads(const struct ir_kernel *kernel)
+{
+    int most = kernel->target->max_group_items;
+    return most && most < GROUP_THREADS ? most : GROUP_THREADS;
+}
+
 static struct ir_node *host_number(struct mapping *m, struct ir_node *value)
 {
     return ir_on_host(m->b, ir_convert(m->b, value, m->type));
@@ -87,7 +93,7 @@ static bool suits_tiles(struct mapping *m)
     struct ir_kernel *kernel = m->b->kernel;
     const int64_t *most = kernel->target->max_groups;
     int rank = kernel->range_rank;
-    if (rank < 2 || !kernel->facts.is_small)
+    if (rank < 2 || !kernel->facts.is_small || group_threads(kernel) < GROUP_THREADS)
         return false;
     const struct ir_node *width = m->lengths[rank - 1], *height = m->lengths[rank - 2];
     return launch_has_at_least(kernel, width, (int64_t)FEWEST_TILES * TILE_WIDTH, false) &&
@@ -115,17 +121,18 @@ static void map_tiled(struct mapping *m)
 static void map_flat(struct mapping *m)
 {
     struct ir_builder *b = m->b;
+    int threads = group_threads(b->kernel);
     int64_t widest = b->kernel->target->max_groups[0];
-    bool needs_rows = !b->kernel->facts.is_small || widest < SMALL_LIMIT / GROUP_THREADS;
+    bool needs_rows = !b->kernel->facts.is_small || widest < SMALL_LIMIT / threads;
     struct ir_node *size = size_of(m, b->kernel->range_rank), *group = hardware(m, HARDWARE_GROUP);
-    struct ir_node *total = ir_divide_up(b, size, ir_long(b, GROUP_THREADS));
+    struct ir_node *total = ir_divide_up(b, size, ir_long(b, threads));
     struct ir_node *rows = needs_rows ? ir_divide_up(b, total, ir_long(b, widest)) : ir_long(b, 1);
     struct ir_node *row_length = ir_divide_up(b, total, rows);
     if (needs_rows) {
         struct ir_node *row = hardware(m, HARDWARE_GROUP + 1);
         group = ir_binary(b, OP_ADD, group, ir_binary(b, OP_MUL, row, host_number(m, row_length)));
     }
-    unflatten(m, cover(m, 0, group, GROUP_THREADS, ir_long(b, 0), size), b->kernel->range_rank);
+    unflatten(m, cover(m, 0, group, threads, ir_long(b, 0), size), b->kernel->range_rank);
     m->groups[0] = row_length;
     m->groups[1] = rows;
 }

@@ -38,7 +38,11 @@ pass_function widen;
 pass_function map_tiles;
 
 /* Threads. */
+pass_function detect_loop_limit;
 pass_function map_threads;
+
+/* Fails if the body needs what the target lacks. */
+void check_features(const struct ir_kernel *kernel);
 
 /* The private memory that the body takes, in bytes. */
 int64_t private_bytes(const struct ir_kernel *kernel);

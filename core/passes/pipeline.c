@@ -90,9 +90,32 @@ static void optimise_one_item(struct ir_kernel *kernel)
 
 static void schedule_threads(struct ir_kernel *kernel)
 {
+    RUN(kernel, detect_loop_limit);
     RUN(kernel, flatten_accesses);
     RUN(kernel, narrow_integers);
     RUN(kernel, map_threads);
+}
+
+static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization optimization)
+{
+    tidy(kernel);
+    check_private_memory(kernel);
+    optimise_one_item(kernel);
+    if (kernel->target->model == TARGET_LANES)
+        schedule_lanes(kernel, optimization);
+    else
+        schedule_threads(kernel);
+    RUN(kernel, saturate_conversions);
+    RUN(kernel, emulate_atomics);
+}
+
+/* As few passes as can be, so that a mistake in one of the others shows as a difference. */
+static void prepare_reference(struct ir_kernel *kernel)
+{
+    RUN(kernel, end_loops_on_fault);
+    RUN(kernel, promote_private);
+    RUN(kernel, flatten_accesses);
+    RUN(kernel, map_tiles);
 }
 
 static void compile(struct arena *arena, void *context)
@@ -102,20 +125,18 @@ static void compile(struct arena *arena, void *context)
     c->scratch[0].exit = c->scratch[1].exit = arena->exit;
     lower_kernel(kernel, c->request->signature);
     ir_verify(kernel, "lower_kernel");
-    tidy(kernel);
-    check_private_memory(kernel);
-    if (!kernel->target)
+    if (!kernel->target) {
+        tidy(kernel);
+        check_private_memory(kernel);
         return;
-
-    optimise_one_item(kernel);
-    if (kernel->target->model == TARGET_LANES)
-        schedule_lanes(kernel, c->request->optimization);
+    }
+    if (kernel->target->model == TARGET_REFERENCE)
+        prepare_reference(kernel);
     else
-        schedule_threads(kernel);
-    RUN(kernel, saturate_conversions);
-    RUN(kernel, emulate_atomics);
+        prepare_for_hardware(kernel, c->request->optimization);
     RUN(kernel, write_log);
     keep_body(kernel);
+    check_features(kernel);
     kernel->scratch = arena;
     c->result = arena_copy(arena, kernel, sizeof *kernel);
 }

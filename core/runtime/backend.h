@@ -17,6 +17,9 @@ struct device_info {
     char features[128]; /* words with spaces between: "f64 avx512" */
     bool is_gpu;
     int64_t memory_bytes;
+    char driver[128]; /* its name and version */
+    int64_t max_buffer_bytes, local_memory_bytes;
+    int max_group_items;
     int compute_units; /* threads of a CPU, multiprocessors of a GPU */
     const struct target *target;
 };

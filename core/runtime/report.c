@@ -81,6 +81,18 @@ static void add_cause(struct text *out, const struct site *site, const int64_t *
         text_format(out, "assertion failed%s%s", has_text ? ": " : "", has_text ? site->text : "");
         return;
     }
+    if (site->kind == SITE_DIVISION) {
+        text_add(out, "integer division by zero");
+        return;
+    }
+    if (site->kind == SITE_LOOP_LIMIT) {
+        text_format(
+            out,
+            "this driver ends all loops after %" PRId64 " trips in total, which made the results "
+            "wrong, as older versions of lavapipe do; use a newer driver, or WEFT_BACKEND=cpu",
+            values[0]);
+        return;
+    }
     if (site->kind == SITE_EXTENT) {
         add_array(out, site);
         text_format(out, " is given extent %" PRId64 ", but declared with extent %" PRId64,
