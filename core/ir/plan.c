@@ -84,6 +84,7 @@ const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel
             plan->buffer_params[plan->buffer_count++] = *param;
     }
     plan->argument_bytes = interface.argument_bytes;
+    plan->has_narrow_arguments = interface.has_narrow_arguments;
     memcpy(plan->group_size, kernel->group_size, sizeof plan->group_size);
     plan->fastmath = kernel->function->fastmath;
     plan->recipe = make_recipe(arena, kernel, &interface);

@@ -73,7 +73,6 @@ struct target {
     /* Threads. */
     int64_t max_groups[3];
     int max_group_items; /* 0 for 256 or more */
-    int direct_bytes;    /* that the buffers' addresses and the argument block can be passed in */
 
     /* A kernel that needs one of these types, or an atomic on one, is refused. */
     unsigned missing_types, missing_atomic_types;

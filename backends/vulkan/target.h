@@ -1,0 +1,51 @@
+/* What the compiler needs to know of a Vulkan device, and how its GLSL is called. */
+#ifndef WEFT_BACKENDS_VULKAN_TARGET_H
+#define WEFT_BACKENDS_VULKAN_TARGET_H
+
+#include "ir/target.h"
+
+/* What changes the code. Each must be enabled on the device if it is claimed here. Every device
+ * needs bufferDeviceAddress, shaderInt64 and scalarBlockLayout. Sets are of scalar types. */
+struct vulkan_abilities {
+    /* f64: shaderFloat64. 8 and 16 bits: shaderInt8 or shaderInt16, with storageBuffer8BitAccess or
+     * storageBuffer16BitAccess. The 16-bit floats need only what u16 does. */
+    unsigned missing_types;
+    bool has_int64_atomics;   /* shaderBufferInt64Atomics */
+    unsigned float_add_types; /* shaderBufferFloat32AtomicAdd, and the same for 64 */
+    unsigned keeps_nan_types; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
+    /* shaderDenormPreserveFloat32 and 64, and shaderRoundingModeRTEFloat32 and 64, as far as the
+     * device lets each width be set by itself. */
+    unsigned keeps_subnormal_types, rounds_to_even_types;
+    /* Vulkan promises neither of these, and cannot be asked: they are known of the driver. */
+    bool fuses_fma, divides_exactly;
+    int loop_limit; /* as in struct target */
+    int64_t max_groups[3];
+    int max_group_items, push_constant_bytes;
+};
+
+struct vulkan_target {
+    struct target target;
+    struct dialect dialect;
+    const struct spelling *spellings[8];
+    struct vulkan_abilities abilities;
+};
+
+/* `out` must not move afterwards.
+ *
+ * The code is a GLSL compute shader for Vulkan 1.2, whose entry is main, with no descriptors. Its
+ * parameters are the 64-bit address of each buffer, then the argument block. Where
+ * vulkan_pushes_directly(), they are the push constants. Otherwise the push constants are one
+ * address, of a copy of them that is aligned to 8 bytes. */
+void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abilities);
+const struct target *vulkan_default_target(void);
+
+/* `buffer_count` counts the log too. */
+static inline bool vulkan_pushes_directly(const struct vulkan_abilities *abilities,
+                                          int buffer_count, int argument_bytes,
+                                          bool has_narrow_arguments)
+{
+    return !has_narrow_arguments &&
+           8 * buffer_count + argument_bytes <= abilities->push_constant_bytes;
+}
+
+#endif
