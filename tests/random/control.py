@@ -1,12 +1,13 @@
 """Rules for branches and loops. Every loop ends, whatever the data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from grammar import Scope, rule
-from indexes import affine, is_within, retyped
+from indexes import affine, index, is_within, retyped
 from places import Extent, load, stand_in, store
 from scalars import I32, U32, binary, builtin, convert, integer, limits, plus
-from statements import statements
+from statements import digest_place, statements
 from tree import Node, Scalar, block, hole, same
 
 IF = "if ($0) {\n$1\n}"
@@ -32,10 +33,10 @@ def guarded(scope: Scope, condition: Node, extent: Extent, value: Node) -> Node:
         return leaving
     inner = scope.inner()
     inner.in_range.append((extent, value))
-    inner.places += [place for place in scope.places if extent in place.shape] * 2
+    body = block([*use_of(scope, extent, value), *statements(inner).children])
     if scope.chance(0.8):
-        return same(IF, condition, statements(inner))
-    return same(IF + " else {\n$2\n}", opposite, statements(scope.inner(), 1), statements(inner))
+        return same(IF, condition, body)
+    return same(IF + " else {\n$2\n}", opposite, statements(scope.inner(), 1), body)
 
 
 @rule("control", 5)
@@ -112,11 +113,23 @@ def conditional_jump(scope: Scope) -> Node | None:
     return same(IF, scope.condition(), block([*before, jump(scope)]))
 
 
-def loop(scope: Scope, header: str, *children: Node, footer: str = "") -> Node:
+def use_of(scope: Scope, extent: Extent, value: Node) -> list[Node]:
+    """Mostly a read that `value` indexes, to test the guard or loop around it."""
+    places = [place for place in scope.places if extent in place.shape]
+    if not places or scope.chance(0.3):
+        return []
+    place = scope.pick(places)
+    indexes = (value if each == extent else index(scope, each) for each in place.shape)
+    return [digest_place(scope, place.at(*indexes))]
+
+
+def loop(
+    scope: Scope, header: str, *children: Node, footer: str = "", first: Sequence[Node] = ()
+) -> Node:
     """`scope` is the body's. The oracle counts trips, in case the reducer makes a loop endless."""
-    body = statements(replace(scope, jumps=("break", "continue")))
+    body = block([*first, *statements(replace(scope, jumps=("break", "continue"))).children])
     number = len(children)
-    weft, c = (f"{header} {{\n{first}${number}\n}}{footer}" for first in ("", "count_trip();\n"))
+    weft, c = (f"{header} {{\n{tally}${number}\n}}{footer}" for tally in ("", "count_trip();\n"))
     if header.startswith("for") and scope.chance(0.1):
         weft = "@unroll " + weft
     return Node(weft, c, (*children, body))
@@ -149,7 +162,6 @@ def loop_over_extent(scope: Scope) -> Node | None:
     scalar = scope.pick(scope.program.index_types)
     inner, counter = with_counter(scope, scalar)
     inner.in_range.append((extent, counter))
-    inner.places += [place for place in scope.places if extent in place.shape] * 2
     inner.is_in_long_loop |= bool(extent.name)
     known = [value for each, value in scope.in_range if each == extent]
     end = scope.pick(known) if known and scope.chance(0.25) else extent.node
@@ -165,7 +177,8 @@ def loop_over_extent(scope: Scope) -> Node | None:
     if scalar.kind == "signed":
         headers += [f"K = $0 - 1; K >= 0; K -= {step}", "K = $1; K <= $0 - 1; K++"]
     header = f"for ({scalar.name} {scope.pick(headers).replace('K', counter.weft)})"
-    return loop(inner, header, convert(plus(end, scope.slip()), scalar), start)
+    end = convert(plus(end, scope.slip()), scalar)
+    return loop(inner, header, end, start, first=use_of(scope, extent, counter))
 
 
 @rule("control", 3)

@@ -24,14 +24,25 @@ LENGTHS = {
 }
 
 
-def pick_sizes(scope: Scope, rank: int, is_first: bool) -> dict[str, int]:
-    """`room` holds any coordinate plus `shift`, but with slips, in later launches only nearly."""
+def pick_sizes(scope: Scope, rank: int) -> dict[str, int]:
+    """`room` holds any coordinate plus `shift`."""
     sizes = {f"n_{axis}": scope.pick(lengths) for axis, lengths in enumerate(LENGTHS[rank])}
     shift = scope.between(0, 3)
     room = max(sizes.values()) + shift + scope.pick((0, 0, 1, 30))
-    if scope.program.slip_rate and not is_first:
-        room, shift = scope.pick(((room - 1, shift), (room, shift + 1), (room, -1), (room, shift)))
     return sizes | {"room": room, "shift": shift, "few": scope.pick((1, 2, 5, 8, 19))}
+
+
+def tightened(scope: Scope, sizes: dict[str, int]) -> dict[str, int]:
+    """Sizes so alike that the same variant would serve, were it not for its guards."""
+    longest = max(length for name, length in sizes.items() if name.startswith("n_"))
+    changes = (
+        {"room": longest + sizes["shift"] - 1},
+        {"room": longest - 1},
+        {"shift": sizes["room"] - longest + 1},
+        {"shift": -1},
+        {"few": 0},
+    )
+    return sizes | scope.pick(changes)
 
 
 def fields(of: Type, shape: Shape = (), path: str = "") -> list[tuple[str, str]]:
@@ -67,8 +78,9 @@ def axes_text(scope: Scope, lengths: list[int], is_dense: bool) -> str:
     return f".is_transposed = {int(is_transposed)}, .axes = {{{', '.join(axes) or '{0}'}}}"
 
 
-def launch_text(scope: Scope, parameters: list[Parameter], sizes: dict[str, int]) -> str:
-    density = scope.pick((1, 1, 0.7, 0.2))
+def launch_text(
+    scope: Scope, parameters: list[Parameter], sizes: dict[str, int], density: float
+) -> str:
     rows = []
     for parameter in parameters:
         row = type_text(parameter.type)
@@ -82,3 +94,13 @@ def launch_text(scope: Scope, parameters: list[Parameter], sizes: dict[str, int]
             row += f", .has_twin = 1, .twin = {parameter.twin}"
         rows.append(f"/* {parameter.name} */ {{{row}}},\n")
     return f"/* {sizes} */\n{{{len(rows)}, {{\n{''.join(rows)}}}}},"
+
+
+def launch_texts(scope: Scope, parameters: list[Parameter], rank: int) -> list[str]:
+    sizes, density = pick_sizes(scope, rank), scope.pick((1, 1, 0.7, 0.2))
+    plans = [(sizes, density)]
+    if scope.chance(0.25):
+        plans.append((pick_sizes(scope, rank), scope.pick((density, 0.7))))
+    if density == 1 and scope.chance(0.6):
+        plans += [(tightened(scope, sizes), density) for _ in range(2)]
+    return [launch_text(scope, parameters, *plan) for plan in plans]

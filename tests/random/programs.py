@@ -10,7 +10,7 @@ import control  # noqa: F401 (these three add their rules)
 import expressions  # noqa: F401
 import functions  # noqa: F401
 from grammar import Choices, Scope
-from launches import Parameter, launch_text, pick_sizes
+from launches import Parameter, launch_texts
 from places import Extent, Member, Place, Shape, Struct, Type, brackets, load, private, store
 from scalars import (
     BF16,
@@ -48,6 +48,9 @@ MIXES = (
     ((BOOL, U8, I16, F16, BF16, F32), NARROW),
     ((BOOL, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64), WIDE),
 )
+# The rate of slips, and the number of statements. Where there are many of both, one fault would
+# hide that another went unreported.
+STYLES = ((0, 4), (0, 8), (0, 12), (0, 12), (0, 20), (0.03, 8), (0.15, 3), (0.25, 2))
 COMMUTING_ATOMICS = (("add", "sub"), ("add",), ("min",), ("max",), ("and",), ("or",), ("xor",))
 ROOM, FEW = Extent("room"), Extent("few")
 
@@ -202,8 +205,8 @@ class Kernel:
 def generate(seed: int) -> Node:
     random = Random(seed)
     scalars, index_types = random.choice(MIXES)
-    slip_rate = random.choice((0, 0, 0, 0, 0, 0.02, 0.05, 0.1))
-    program = Choices(random, scalars, index_types, slip_rate, random.choice((4, 8, 12, 20)))
+    slip_rate, statement_count = random.choice(STYLES)
+    program = Choices(random, scalars, index_types, slip_rate, statement_count)
 
     def leave(_: Scope) -> Node:
         return Node("$0\nreturn;", "$0\ngoto next_item;", (keep_digest,))
@@ -216,10 +219,7 @@ def generate(seed: int) -> Node:
     parts = (declaration("h", U32, (), None), statements(scope, 8), keep_digest)
     body = Node("$0\n$1\n$2", "$0\n$1\n$2\nnext_item:;", parts)
 
-    launches = [
-        Node("", launch_text(scope, kernel.parameters, pick_sizes(scope, kernel.rank, number == 0)))
-        for number in range(random.choice((1, 1, 2, 3) if slip_rate else (1, 1, 1, 2)))
-    ]
+    launches = [Node("", text) for text in launch_texts(scope, kernel.parameters, kernel.rank)]
     table = "static const struct launch launches[] = {\n$0\n};"
     entry = f"const struct program program = {{{seed}, fuzz, launches, COUNT(launches)}};"
     return same(

@@ -40,7 +40,7 @@ def statements(scope: Scope, most: int = 3) -> Node:
     made = []
     for _ in range(scope.between((most + 1) // 2, most)):
         scope.program.statements_left -= 1
-        nests = scope.nesting > 0 and scope.program.statements_left > 0 and scope.chance(0.45)
+        nests = scope.nesting > 0 and scope.program.statements_left > 0 and scope.chance(0.5)
         made.append(scope.make("control" if nests else "statement"))
         if scope.program.statements_left <= 0:
             break
