@@ -2,8 +2,9 @@
  * which the CUDA runtime and its libraries share. Every call enters that context and leaves it, so
  * any thread may make one. */
 #include "backends/cuda/compiler.h"
-#include "backends/cuda/pool.h"
+#include "backends/cuda/driver.h"
 #include "backends/cuda/target.h"
+#include "runtime/pool.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,18 +16,14 @@ enum {
 struct backend_device {
     struct driver driver;
     struct nvrtc nvrtc;
-    struct pool pool;
+    int64_t memory_bytes;
+    struct pool *pool; /* its stream's, which gives up spare memory to load a kernel */
 };
 
 struct backend_stream {
     const struct driver *driver;
     struct pool *pool;
     CUstream handle;
-};
-
-struct backend_memory {
-    CUdeviceptr pointer;
-    int64_t bytes;
 };
 
 struct backend_program {
@@ -41,7 +38,8 @@ static weft_status out_of_memory(void)
 
 static CUdeviceptr pointer_to(struct address address)
 {
-    return address.memory ? address.memory->pointer + (CUdeviceptr)address.offset : 0;
+    const struct backend_memory *memory = address.memory;
+    return memory ? memory->block.number + (CUdeviceptr)(memory->offset + address.offset) : 0;
 }
 
 /* Leaves the context, and reports how the work in it went. */
@@ -71,7 +69,11 @@ static weft_status describe_device(struct driver *driver, int index, struct devi
         result = driver->cuDeviceGetName(info->name, sizeof info->name - 1, driver->device);
     if (!result)
         result = driver->cuDeviceTotalMem(&bytes, driver->device);
-    info->memory_bytes = (int64_t)bytes;
+    (void)snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", driver->major, driver->minor);
+    info->memory_bytes = info->max_buffer_bytes = (int64_t)bytes;
+    info->local_memory_bytes =
+        driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    info->max_group_items = driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->compute_units = driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     return driver_check(driver, result, "describe the device");
 }
@@ -85,7 +87,7 @@ static weft_status find_compiler(struct backend_device *device, struct device_in
                          "%s has compute capability %d.%d, and the cuda backend needs 7.0; choose "
                          "another device with WEFT_BACKEND",
                          info->name, major, minor);
-    (void)snprintf(info->features, sizeof info->features, "f64 sm_%d%d", major, minor);
+    (void)snprintf(info->features, sizeof info->features, "sm_%d%d", major, minor);
     return nvrtc_open(device->driver.major, major * 10 + minor, &device->nvrtc);
 }
 
@@ -102,21 +104,49 @@ static weft_status cuda_open(int index, struct backend_device **out, struct devi
         free(device);
         return error_status();
     }
-    bool entered = driver_enter(driver);
-    pool_start(&device->pool, driver, info->memory_bytes);
-    driver_leave(driver, entered);
+    device->memory_bytes = info->memory_bytes;
     *out = device;
     return WEFT_OK;
 }
 
 static void cuda_close(struct backend_device *device)
 {
-    const struct driver *driver = &device->driver;
-    bool entered = driver_enter(driver);
-    pool_end(&device->pool);
-    driver_leave(driver, entered);
-    driver->cuDevicePrimaryCtxRelease(driver->device);
+    device->driver.cuDevicePrimaryCtxRelease(device->driver.device);
     free(device);
+}
+
+/* The driver's own stream-ordered pools are not used, since they take 15 MB of host memory. */
+static weft_status obtain_block(void *context, int64_t bytes, union pool_block *out)
+{
+    const struct driver *driver = ((struct backend_stream *)context)->driver;
+    CUdeviceptr pointer = 0;
+    bool entered = driver_enter(driver);
+    CUresult result = driver->cuMemAlloc(&pointer, (size_t)bytes);
+    driver_leave(driver, entered);
+    out->number = pointer;
+    return result == CUDA_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY
+                                              : driver_check(driver, result, "allocate memory");
+}
+
+static void give_back_block(void *context, union pool_block block)
+{
+    const struct backend_stream *stream = context;
+    bool entered = driver_enter(stream->driver);
+    stream->driver->cuStreamSynchronize(stream->handle);
+    stream->driver->cuMemFree(block.number);
+    driver_leave(stream->driver, entered);
+}
+
+static void cuda_stream_free(struct backend_stream *stream)
+{
+    const struct driver *driver = stream->driver;
+    if (stream->pool)
+        pool_free(stream->pool);
+    bool entered = driver_enter(driver);
+    driver->cuStreamSynchronize(stream->handle);
+    driver->cuStreamDestroy(stream->handle);
+    driver_leave(driver, entered);
+    free(stream);
 }
 
 static weft_status cuda_stream_new(struct backend_device *device, struct backend_stream **out)
@@ -124,25 +154,21 @@ static weft_status cuda_stream_new(struct backend_device *device, struct backend
     struct backend_stream *stream = malloc(sizeof *stream);
     if (!stream)
         return out_of_memory();
-    const struct driver *driver = &device->driver;
-    *stream = (struct backend_stream){driver, &device->pool};
+    const struct driver *driver = stream->driver = &device->driver;
     bool entered = driver_enter(driver);
     CUresult result = driver->cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING);
-    if (result)
+    if (finish(driver, entered, result, "make a stream")) {
         free(stream);
-    else
-        *out = stream;
-    return finish(driver, entered, result, "make a stream");
-}
-
-static void cuda_stream_free(struct backend_stream *stream)
-{
-    const struct driver *driver = stream->driver;
-    bool entered = driver_enter(driver);
-    driver->cuStreamSynchronize(stream->handle);
-    driver->cuStreamDestroy(stream->handle);
-    driver_leave(driver, entered);
-    free(stream);
+        return error_status();
+    }
+    device->pool = stream->pool = pool_new(
+        (struct pool_supplier){obtain_block, give_back_block, stream, device->memory_bytes});
+    if (!stream->pool) {
+        cuda_stream_free(stream);
+        return error_status();
+    }
+    *out = stream;
+    return WEFT_OK;
 }
 
 static weft_status cuda_wait(struct backend_stream *stream)
@@ -206,27 +232,17 @@ static weft_status cuda_fill(struct backend_stream *stream, struct address to, u
 
 static void cuda_release(struct backend_stream *stream, struct backend_memory *memory)
 {
-    bool entered = driver_enter(stream->driver);
-    pool_release(stream->pool, stream->handle, memory->bytes, memory->pointer);
-    driver_leave(stream->driver, entered);
-    free(memory);
+    pool_release(stream->pool, memory);
 }
 
 static weft_status cuda_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
                                  struct backend_memory **out)
 {
-    struct backend_memory *memory = malloc(sizeof *memory);
-    if (!memory)
-        return out_of_memory();
-    memory->bytes = bytes;
-    bool entered = driver_enter(stream->driver);
-    weft_status status = pool_allocate(stream->pool, stream->handle, bytes, &memory->pointer);
-    driver_leave(stream->driver, entered);
-    if (status) {
-        free(memory);
-        return status;
-    }
-    status = zeroed ? cuda_fill(stream, (struct address){memory}, 0, 1, bytes) : WEFT_OK;
+    struct backend_memory *memory;
+    if (pool_allocate(stream->pool, bytes, &memory))
+        return error_status();
+    weft_status status =
+        zeroed ? cuda_fill(stream, (struct address){memory}, 0, 1, bytes) : WEFT_OK;
     if (status)
         cuda_release(stream, memory);
     else
@@ -268,7 +284,7 @@ static weft_status cuda_load(struct backend_device *device, const struct plan *p
     const struct driver *driver = &device->driver;
     bool entered = driver_enter(driver);
     CUresult result = load_function(driver, binary->bytes, plan->entry, program);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY && !pool_reclaim(&device->pool, NULL))
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(device->pool))
         result = load_function(driver, binary->bytes, plan->entry, program);
     if (result)
         free(program);
@@ -314,7 +330,7 @@ static weft_status cuda_launch(struct backend_stream *stream, struct backend_pro
     bool entered = driver_enter(stream->driver);
     CUresult result = queue_kernel(stream, program->function, groups, plan->group_size, parameters);
     /* A launch allocates when its kernel needs more private memory than any before. */
-    if (result == CUDA_ERROR_OUT_OF_MEMORY && !pool_reclaim(stream->pool, stream->handle))
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(stream->pool))
         result = queue_kernel(stream, program->function, groups, plan->group_size, parameters);
     return finish(stream->driver, entered, result, "launch a kernel");
 }

@@ -25,15 +25,8 @@
     X(cuStreamCreate)            \
     X(cuStreamDestroy)           \
     X(cuStreamSynchronize)       \
-    X(cuMemGetInfo)              \
     X(cuMemAlloc)                \
     X(cuMemFree)                 \
-    X(cuMemPoolCreate)           \
-    X(cuMemPoolDestroy)          \
-    X(cuMemPoolSetAttribute)     \
-    X(cuMemPoolTrimTo)           \
-    X(cuMemAllocFromPoolAsync)   \
-    X(cuMemFreeAsync)            \
     X(cuMemcpyHtoDAsync)         \
     X(cuMemcpyDtoHAsync)         \
     X(cuMemcpyDtoDAsync)         \
@@ -47,7 +40,7 @@
 
 struct driver {
     DRIVER_FUNCTIONS(DYNAMIC_POINTER)
-    int major; /* the latest CUDA that it runs */
+    int major, minor; /* the latest CUDA that it runs */
     int device_count;
     CUdevice device;
     CUcontext context;

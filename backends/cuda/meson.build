@@ -29,6 +29,6 @@ summary('CUDA backend', cuda_headers.found(), bool_yn: true)
 # Emitting CUDA source needs no headers.
 weft_sources += files('target.c')
 if cuda_headers.found()
-  weft_sources += files('backend.c', 'compiler.c', 'driver.c', 'pool.c')
+  weft_sources += files('backend.c', 'compiler.c', 'driver.c')
   weft_dependencies += cuda_headers
 endif

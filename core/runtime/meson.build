@@ -11,6 +11,7 @@ weft_sources += files(
   'instance.c',
   'launch.c',
   'module.c',
+  'pool.c',
   'process.c',
   'report.c',
   'resolve.c',

@@ -1,5 +1,4 @@
-/* Each function is defined under cuda.h's own prototype. Its pool never reuses a freed block, so
- * that memory runs out unless the backend trims it. */
+/* Each function is defined under cuda.h's own prototype. */
 #include "fake.h"
 
 #include <stdio.h>
@@ -20,7 +19,7 @@
 #define DEFINE_IN_CONTEXT(name, parameters, ...) \
     DEFINE(name, parameters, fake.strays += contexts[depth] != PRIMARY; __VA_ARGS__)
 
-struct fake fake = {.architecture = 90, .has_pools = true};
+struct fake fake = {.architecture = 90};
 
 static _Thread_local CUcontext contexts[8];
 static _Thread_local int depth;
@@ -40,8 +39,6 @@ static int attribute_value(CUdevice_attribute attribute)
         return fake.architecture % 10;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
         return FAKE_MULTIPROCESSORS;
-    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
-        return fake.has_pools;
     default:
         return 0;
     }
@@ -50,7 +47,7 @@ static int attribute_value(CUdevice_attribute attribute)
 /* A block has its size before it, and starts as junk. */
 static CUresult allocate(CUdeviceptr *out, size_t bytes)
 {
-    if (fake.used + fake.pooled + bytes > FAKE_MEMORY_BYTES)
+    if (fake.used + bytes > FAKE_MEMORY_BYTES)
         return CUDA_ERROR_OUT_OF_MEMORY;
     size_t *block = malloc(sizeof bytes + bytes);
     *block = bytes;
@@ -60,18 +57,18 @@ static CUresult allocate(CUdeviceptr *out, size_t bytes)
     return CUDA_SUCCESS;
 }
 
-static size_t release(CUdeviceptr pointer)
+static void release(CUdeviceptr pointer)
 {
     size_t *block = (size_t *)HOST(pointer) - 1;
-    size_t bytes = *block;
-    free(block);
-    fake.used -= bytes;
+    fake.used -= *block;
     fake.objects--;
-    return bytes;
+    fake.early_frees += fake.is_busy;
+    free(block);
 }
 
 static void repeat(CUdeviceptr to, const void *value, size_t size, size_t count)
 {
+    fake.is_busy = true;
     for (size_t i = 0; i < count; i++)
         memcpy(HOST(to + i * size), value, size);
 }
@@ -84,6 +81,7 @@ CUresult cuInit(unsigned flags)
 CUresult cuStreamSynchronize(CUstream stream)
 {
     fake.strays += contexts[depth] != PRIMARY;
+    fake.is_busy = false;
     return fake.wait_result;
 }
 
@@ -91,11 +89,6 @@ CUresult cuMemAlloc(CUdeviceptr *out, size_t bytes)
 {
     fake.strays += contexts[depth] != PRIMARY;
     return allocate(out, bytes);
-}
-
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *out, size_t bytes, CUmemoryPool pool, CUstream stream)
-{
-    return fake.has_pools ? cuMemAlloc(out, bytes) : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 /* clang-format off */
@@ -113,19 +106,10 @@ DEFINE(cuDevicePrimaryCtxRelease, (CUdevice device), fake.retains--)
 DEFINE(cuCtxGetCurrent, (CUcontext *out), *out = contexts[depth])
 DEFINE(cuCtxPushCurrent, (CUcontext context), contexts[++depth] = context)
 DEFINE(cuCtxPopCurrent, (CUcontext *out), *out = contexts[depth--])
-DEFINE(cuMemPoolCreate, (CUmemoryPool *out, const CUmemPoolProps *properties), *out = new_object())
-DEFINE(cuMemPoolDestroy, (CUmemoryPool pool), fake.objects--)
-DEFINE(cuMemPoolSetAttribute, (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
-       (void)value)
-DEFINE(cuMemPoolTrimTo, (CUmemoryPool pool, size_t bytes), fake.pooled = bytes)
 
 DEFINE_IN_CONTEXT(cuStreamCreate, (CUstream *out, unsigned flags), *out = new_object())
 DEFINE_IN_CONTEXT(cuStreamDestroy, (CUstream stream), fake.objects--)
-DEFINE_IN_CONTEXT(cuMemGetInfo, (size_t *available, size_t *total),
-                  *total = FAKE_MEMORY_BYTES; *available = *total - fake.used - fake.pooled)
 DEFINE_IN_CONTEXT(cuMemFree, (CUdeviceptr pointer), release(pointer))
-DEFINE_IN_CONTEXT(cuMemFreeAsync, (CUdeviceptr pointer, CUstream stream),
-                  fake.pooled += release(pointer))
 DEFINE_IN_CONTEXT(cuMemcpyHtoDAsync, (CUdeviceptr to, const void *from, size_t bytes, CUstream s),
                   memcpy(HOST(to), from, bytes))
 DEFINE_IN_CONTEXT(cuMemcpyDtoHAsync, (void *to, CUdeviceptr from, size_t bytes, CUstream s),

@@ -15,11 +15,12 @@ struct fake {
     /* Set by tests. */
     CUresult start_result, wait_result;
     int architecture;
-    bool has_pools;
 
-    int retains, objects; /* of the context; and live streams, pools, modules and blocks */
+    int retains, objects; /* of the context; and live streams, modules and blocks */
     int strays;           /* calls made without the context */
-    size_t used, pooled;  /* freed memory stays pooled until it is trimmed */
+    int early_frees;      /* of blocks, while work was queued */
+    bool is_busy;
+    size_t used;
     bool image_is_ptx;
     /* The last launch, of a kernel that takes three pointers and a long. */
     unsigned shape[6];

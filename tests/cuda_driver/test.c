@@ -52,6 +52,7 @@ static void close_device(void)
     cuda->stream_free(stream);
     cuda->close(device);
     cr_assert_eq(fake.strays, 0);
+    cr_assert_eq(fake.early_frees, 0);
     cr_assert_eq(fake.objects, 0);
     cr_assert_eq(fake.retains, 0);
 }
@@ -72,7 +73,9 @@ Test(cuda_driver, moves_data_and_keeps_the_callers_context)
     cuCtxPushCurrent(callers);
     open_device();
     cr_assert_eq(info.compute_units, FAKE_MULTIPROCESSORS);
-    cr_assert_str_eq(info.features, "f64 sm_90");
+    cr_assert_str_eq(info.features, "sm_90");
+    cr_assert_str_eq(info.driver, "CUDA 13.0");
+    cr_assert_eq(info.max_buffer_bytes, FAKE_MEMORY_BYTES);
     struct backend_memory *memory;
     OK(cuda->allocate(stream, 16, true, &memory));
     OK(cuda->fill(stream, (struct address){memory, 0}, 0x04030201, 4, 1));
@@ -124,18 +127,16 @@ Test(cuda_driver, launches_from_any_thread)
 
 Test(cuda_driver, recovers_from_running_out_of_memory)
 {
-    for (int has_pools = 0; has_pools < 2; has_pools++) {
-        fake.has_pools = has_pools;
-        open_device();
-        struct backend_memory *first, *second;
-        OK(cuda->allocate(stream, 600000, false, &first));
-        FAILS(cuda->allocate(stream, 700000, false, &second), WEFT_ERROR_MEMORY,
-              "700000 bytes were asked for, with 448576 of 1048576 free");
-        cuda->release(stream, first);
-        OK(cuda->allocate(stream, 700000, false, &second));
-        cuda->release(stream, second);
-        close_device();
-    }
+    open_device();
+    struct backend_memory *first, *second;
+    OK(cuda->allocate(stream, 128000, true, &first));
+    FAILS(cuda->allocate(stream, 1000000, false, &second), WEFT_ERROR_MEMORY,
+          "1000000 bytes were asked for, and Weft's buffers hold 128000 of its 1048576");
+    cuda->release(stream, first);
+    cr_assert_eq(fake.used, 128000);
+    OK(cuda->allocate(stream, 1000000, true, &second));
+    cuda->release(stream, second);
+    close_device();
 }
 
 Test(cuda_driver, gives_ptx_to_a_device_newer_than_nvrtc)

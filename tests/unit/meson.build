@@ -1,5 +1,5 @@
 # Each NAME is a file NAME.c that tests one part of the compiler.
-unit_tests = ['checker', 'passes', 'cpu_driver', 'preprocess']
+unit_tests = ['checker', 'passes', 'cpu_driver', 'pool', 'preprocess']
 
 foreach name : unit_tests
   unit_test = executable(name, name + '.c', dependencies: [weft_internal_dep, criterion_dep])
