@@ -55,17 +55,18 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
         text_format(out, "    void *const buffer%d = buffers[%d];\n", i, i);
 }
 
-#define DIALECT(bit_masks, ...)                                                                    \
-    &(const struct dialect)                                                                        \
-    {                                                                                              \
-        .spellings = (const struct spelling *const[]){__VA_ARGS__, gnu_spellings,                  \
-                                                      c_family_spellings, NULL},                   \
-        .open_file = open_file, .function_prefix = "static inline __attribute__((always_inline))", \
-        .table_prefix = "static const",                                                            \
-        .hardware_ids =                                                                            \
-            {[HARDWARE_FIRST_TILE] = "first_tile", [HARDWARE_LAST_TILE] = "last_tile"},            \
-        .unroll_hint = "_Pragma(\"GCC unroll 4\")", .has_bit_masks = (bit_masks),                  \
-        .open_kernel = open_kernel,                                                                \
+#define DIALECT(bit_masks, ...)                                                         \
+    &(const struct dialect)                                                             \
+    {                                                                                   \
+        .spellings = (const struct spelling *const[]){__VA_ARGS__, gnu_spellings,       \
+                                                      c_family_spellings, NULL},        \
+        .open_file = open_file,                                                         \
+        .function_prefix = "static inline __attribute__((always_inline)) ",             \
+        .table_prefix = "static const",                                                 \
+        .hardware_ids =                                                                 \
+            {[HARDWARE_FIRST_TILE] = "first_tile", [HARDWARE_LAST_TILE] = "last_tile"}, \
+        .unroll_hint = "_Pragma(\"GCC unroll 4\")", .has_bit_masks = (bit_masks),       \
+        .open_kernel = open_kernel,                                                     \
     }
 
 /* Arm's baseline has a fused multiply-add, and x86's does not. */

@@ -113,7 +113,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 static const struct dialect dialect = {
     .spellings = (const struct spelling *const[]){spellings, c_family_spellings, NULL},
     .open_file = open_file,
-    .function_prefix = "static __device__ __forceinline__",
+    .function_prefix = "static __device__ __forceinline__ ",
     .table_prefix = "static __device__ const",
     .hardware_ids = {"threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x", "blockIdx.y",
                      "blockIdx.z"},

@@ -163,7 +163,7 @@ static void define_helper(struct printer *p, const struct phrase *phrase, const 
                           const char *body)
 {
     struct text *out = &p->helpers;
-    text_format(out, "%s %s %s(", p->dialect->function_prefix,
+    text_format(out, "%s%s %s(", p->dialect->function_prefix,
                 phrase->result_type ? phrase->result_type : "void", name);
     for (int i = 0; i < phrase->count; i++)
         text_format(out, "%s%s %s", i ? ", " : "", phrase->argument_types[i], parameter_names[i]);

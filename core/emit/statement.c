@@ -101,7 +101,8 @@ static void print_if(struct printer *p, const struct ir_node *node)
     for (int slot = 0; slot < control->slot_count; slot++)
         declare(p, "", control->results[slot], zero_text(p, control->results[slot]));
     const char *condition = value_text(p, node->operands[0]);
-    print_line(p, control->is_rare ? "if (weft_rarely(%s)) {" : "if (%s) {", condition);
+    print_line(p, control->is_rare ? "%sif (weft_rarely(%s)) {" : "%sif (%s) {",
+               p->dialect->branch_hint ? p->dialect->branch_hint : "", condition);
     print_region(p, &control->regions[0], control->results);
     if (!is_empty(&control->regions[1])) {
         print_line(p, "} else {");

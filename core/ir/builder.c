@@ -118,7 +118,7 @@ static bool is_uniform(const struct ir_node *node)
     for (int i = 0; i < node->operand_count; i++)
         if (!node->operands[i]->is_uniform)
             return false;
-    return node->op != OP_HAS_FMA;
+    return true;
 }
 
 static bool is_invariant(const struct ir_node *node, const struct ir_block *block)

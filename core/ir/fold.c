@@ -1,6 +1,10 @@
-/* Algebra that holds for all operands, applied to each node as it is built. Float arithmetic is
- * only ever folded on constants. */
+/* Algebra that holds for all operands, applied to each node as it is built. Float arithmetic
+ * keeps its every bit. */
 #include "ir/builder.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
 
 static bool is_constant(const struct ir_node *node)
 {
@@ -187,16 +191,33 @@ static struct ir_node *fold_integers(struct ir_builder *b, const struct ir_node 
     return NULL;
 }
 
+/* Dividing by a power of two is multiplying by another, to the last bit. */
+static struct ir_node *fold_float_division(struct ir_builder *b, struct ir_node *x,
+                                           struct ir_node *y)
+{
+    int exponent;
+    if (!is_constant(y) || fabs(frexp(constant_to_double(ir_constant_of(y)), &exponent)) != 0.5 ||
+        abs(exponent) > FLT_MAX_EXP - 4)
+        return NULL;
+    struct constant inverse = constant_float(y->type, 1 / constant_to_double(ir_constant_of(y)));
+    struct ir_node like = {IR_OP, x->type, x->lanes, .op = OP_MUL};
+    return ir_add(b, &like, IR_OPERANDS(x, ir_constant(b, inverse, y->lanes)));
+}
+
 static struct ir_node *fold_op(struct ir_builder *b, struct ir_node *node)
 {
     struct ir_node **x = node->operands;
     if (node->op == OP_HAS_FMA)
         return ir_bool(b, b->kernel->target && b->kernel->target->has_fma);
+    if (node->op == OP_IS_FASTMATH)
+        return ir_bool(b, b->kernel->function->fastmath);
     standardise(node);
     struct ir_node *folded = fold_constants(b, node);
     folded = folded ? folded : fold_into_select(b, node);
     if (folded)
         return folded;
+    if (node->op == OP_DIV && scalar_in(node->type, SCALARS_FLOAT))
+        return fold_float_division(b, x[0], x[1]);
     switch (node->op) {
     case OP_SELECT:
         return fold_select(b, x[0], x[1], x[2]);

@@ -35,7 +35,7 @@ static void add_field(struct arena *arena, struct kernel_interface *interface, s
 {
     field.offset = interface->argument_bytes;
     interface->argument_bytes += (int)count * scalar_table[field.type].size;
-    interface->has_narrow_arguments |= scalar_bits(field.type) < 32;
+    interface->has_narrow_arguments |= scalar_bits(field.type) < 32 || field.array;
     VEC_PUSH(arena, &interface->fields, field);
 }
 

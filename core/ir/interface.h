@@ -18,7 +18,7 @@ struct kernel_interface {
     VEC(int) buffers;                    /* parameters; the log, if used, is the last */
     VEC(struct field) fields;            /* widest first, so that there are no gaps */
     int argument_bytes;
-    bool has_narrow_arguments; /* of under 32 bits */
+    bool has_narrow_arguments; /* of under 32 bits, or in arrays */
 };
 
 struct kernel_interface ir_interface(struct arena *arena, const struct ir_kernel *kernel);

@@ -25,7 +25,7 @@ struct plan {
     int buffer_params[MAX_KERNEL_PARAMS]; /* each is passed as the address of its element 0 */
     bool uses_log, prints;
     int argument_bytes;
-    bool has_narrow_arguments; /* of under 32 bits */
+    bool has_narrow_arguments; /* of under 32 bits, or in arrays */
     int group_size[3];         /* threads */
     bool fastmath;
     const struct site *sites; /* their locations point into the unit */

@@ -15,6 +15,6 @@ const struct spelling *find_spelling(const struct spelling *const *tables, const
     for (; *tables; tables++)
         for (const struct spelling *row = *tables; row->name; row++)
             if (fits(row, type, from, flags) && !strcmp(row->name, name))
-                return row;
+                return row->text ? row : NULL;
     return NULL;
 }

@@ -15,7 +15,7 @@ enum {
 struct spelling {
     const char *name;
     unsigned types; /* of the operands; for a cast, of the result; for an access, of the element */
-    const char *text;
+    const char *text; /* NULL to say that there is none, whatever later tables have */
     unsigned flags;
     unsigned from; /* for a cast, the operand's types */
 };
@@ -43,10 +43,11 @@ struct dialect {
      * `buffer1`... */
     void (*open_kernel)(struct text *out, const struct ir_kernel *kernel,
                         const struct kernel_interface *interface, const char *fields);
-    const char *function_prefix; /* of a helper function */
+    const char *function_prefix; /* of a helper function, with its space */
     const char *table_prefix;    /* of a constant table */
     const char *hardware_ids[HARDWARE_COUNT];
     const char *unroll_hint; /* may be NULL */
+    const char *branch_hint; /* keeps an `if` from becoming selects; may be NULL */
     bool numbers_lines_only; /* its #line takes no file name */
     /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
     bool has_bit_masks;

@@ -215,7 +215,7 @@ struct builtin builtin_find(const char *name)
 void builtin_suggest(struct suggestion *suggestion)
 {
     for (enum op op = 0; op < OP_COUNT; op++)
-        if (op_table[op].callable && op != OP_HAS_FMA)
+        if (op_table[op].callable && !op_is_for_library(op))
             suggestion_offer(suggestion, op_table[op].name);
     for (enum atomic_op atomic = 0; atomic < ATOMIC_COUNT; atomic++)
         suggestion_offer(suggestion, atomic_table[atomic].name);

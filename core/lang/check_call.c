@@ -151,7 +151,7 @@ const struct expr *check_call(struct checker *c, const struct node *node)
     if (decl)
         return check_user_call(c, node, decl);
     struct builtin builtin = builtin_find(node->token->text);
-    if (!builtin.kind || (builtin.op == OP_HAS_FMA && !c->unit->module.is_library))
+    if (!builtin.kind || (op_is_for_library(builtin.op) && !c->unit->module.is_library))
         fail_undeclared(c, node->children[0]);
     return check_builtin_call(c, node, builtin);
 }

@@ -41,6 +41,11 @@ int op_arity(enum op op)
     return arities[op_table[op].form];
 }
 
+bool op_is_for_library(enum op op)
+{
+    return op >= OP_HAS_FMA;
+}
+
 typedef __int128 wide;
 typedef unsigned __int128 unsigned_wide;
 
@@ -168,7 +173,7 @@ static double evaluate_float(enum op op, const struct constant *x)
     case OP_ADD: return a + b;
     case OP_SUB: return a - b;
     case OP_MUL: return a * b;
-    case OP_DIV: return a / b;
+    case OP_DIV: case OP_ROUGH_DIV: return a / b;
     case OP_NEG: return -a;
     case OP_EQ: return a == b;
     case OP_NE: return a != b;
@@ -179,7 +184,7 @@ static double evaluate_float(enum op op, const struct constant *x)
     case OP_MAX: return -float_min(-a, -b);
     case OP_MOD: return float_mod(x[0].type, a, b);
     case OP_FMA: return single ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
-    case OP_RSQRT: return 1 / sqrt(a);
+    case OP_RSQRT: case OP_ROUGH_RSQRT: return 1 / sqrt(a);
     case OP_ISNAN: return isnan(a) != 0;
     case OP_ISINF: return isinf(a) != 0;
     case OP_ISFINITE: return isfinite(a) != 0;

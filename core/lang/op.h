@@ -22,89 +22,93 @@ enum op_form {
 /* X(ID, name, form, types, callable, library file).
  * `callable`: a kernel calls it by `name`. On a target with no spelling of its own, the operation
  * is the function weft_NAME_TYPE, else weft_NAME<T>, of shaders/math/FILE.weft. */
-#define OPS(X)                                                                                    \
-    X(ADD, add, BINARY, NUMBER, false, NULL)                                                      \
-    X(SUB, sub, BINARY, NUMBER, false, NULL)                                                      \
-    X(MUL, mul, BINARY, NUMBER, false, NULL)                                                      \
-    X(DIV, div, BINARY, NUMBER, false, NULL)                                                      \
-    X(REM, rem, BINARY, INTEGER, false, NULL)                                                     \
-    X(NEG, neg, UNARY, NUMBER, false, NULL)                                                       \
-    X(AND, and, BINARY, BITS, false, NULL)                                                        \
-    X(OR, or, BINARY, BITS, false, NULL)                                                          \
-    X(XOR, xor, BINARY, BITS, false, NULL)                                                        \
-    X(NOT, not, UNARY, BITS, false, NULL)                                                         \
-    X(SHL, shl, BINARY, INTEGER, false, NULL)                                                     \
-    X(SHR, shr, BINARY, INTEGER, false, NULL)                                                     \
-    X(EQ, eq, COMPARE, NUMBER, false, NULL)                                                       \
-    X(NE, ne, COMPARE, NUMBER, false, NULL)                                                       \
-    X(LT, lt, COMPARE, NUMBER, false, NULL)                                                       \
-    X(LE, le, COMPARE, NUMBER, false, NULL)                                                       \
-    X(GT, gt, COMPARE, NUMBER, false, NULL)                                                       \
-    X(GE, ge, COMPARE, NUMBER, false, NULL)                                                       \
-    X(SELECT, select, SELECT, ALL, false, NULL)                                                   \
-    X(CONVERT, convert, CAST, ALL, false, NULL)                                                   \
-    X(BITCAST, bitcast, CAST, ALL, false, NULL)                                                   \
-    X(MIN, min, BINARY, NUMBER, true, "basic")                                                    \
-    X(MAX, max, BINARY, NUMBER, true, "basic")                                                    \
-    X(ABS, abs, UNARY, NUMBER, true, "basic")                                                     \
-    X(CLAMP, clamp, TERNARY, NUMBER, true, NULL)                                                  \
-    X(MOD, mod, BINARY, NUMBER, true, "basic")                                                    \
-    X(POPCOUNT, popcount, TO_INT, INTEGER, true, "integer")                                       \
-    X(CLZ, clz, TO_INT, INTEGER, true, "integer")                                                 \
-    X(CTZ, ctz, TO_INT, INTEGER, true, "integer")                                                 \
-    X(MULHI, mulhi, BINARY, INTEGER, true, "integer")                                             \
-    X(FMA, fma, TERNARY, FLOAT, true, NULL)                                                       \
-    X(SQRT, sqrt, UNARY, FLOAT, true, NULL)                                                       \
-    X(RSQRT, rsqrt, UNARY, FLOAT, true, "basic")                                                  \
-    X(FLOOR, floor, UNARY, FLOAT, true, "basic")                                                  \
-    X(CEIL, ceil, UNARY, FLOAT, true, "basic")                                                    \
-    X(TRUNC, trunc, UNARY, FLOAT, true, "basic")                                                  \
-    X(RINT, rint, UNARY, FLOAT, true, "basic")                                                    \
-    X(ROUND, round, UNARY, FLOAT, true, "basic")                                                  \
-    X(COPYSIGN, copysign, BINARY, FLOAT, true, "basic")                                           \
-    X(FDIM, fdim, BINARY, FLOAT, true, "basic")                                                   \
-    X(ISNAN, isnan, TEST, FLOAT, true, "basic")                                                   \
-    X(ISINF, isinf, TEST, FLOAT, true, "basic")                                                   \
-    X(ISFINITE, isfinite, TEST, FLOAT, true, "basic")                                             \
-    X(ISNORMAL, isnormal, TEST, FLOAT, true, "basic")                                             \
-    X(SIGNBIT, signbit, TEST, FLOAT, true, "basic")                                               \
-    X(NEXTAFTER, nextafter, BINARY, FLOAT, true, "exponent")                                      \
-    X(LDEXP, ldexp, WITH_INT, FLOAT, true, "exponent")                                            \
-    X(ILOGB, ilogb, TO_INT, FLOAT, true, "exponent")                                              \
-    X(LOGB, logb, UNARY, FLOAT, true, "exponent")                                                 \
-    X(FMOD, fmod, BINARY, FLOAT, true, "remainder")                                               \
-    X(REMAINDER, remainder, BINARY, FLOAT, true, "remainder")                                     \
-    X(EXP, exp, UNARY, FLOAT, true, "exp")                                                        \
-    X(EXP2, exp2, UNARY, FLOAT, true, "exp")                                                      \
-    X(EXP10, exp10, UNARY, FLOAT, true, "exp")                                                    \
-    X(EXPM1, expm1, UNARY, FLOAT, true, "exp")                                                    \
-    X(LOG, log, UNARY, FLOAT, true, "log")                                                        \
-    X(LOG2, log2, UNARY, FLOAT, true, "log")                                                      \
-    X(LOG10, log10, UNARY, FLOAT, true, "log")                                                    \
-    X(LOG1P, log1p, UNARY, FLOAT, true, "log")                                                    \
-    X(POW, pow, BINARY, FLOAT, true, "power")                                                     \
-    X(CBRT, cbrt, UNARY, FLOAT, true, "power")                                                    \
-    X(HYPOT, hypot, BINARY, FLOAT, true, "power")                                                 \
-    X(SIN, sin, UNARY, FLOAT, true, "trig")                                                       \
-    X(COS, cos, UNARY, FLOAT, true, "trig")                                                       \
-    X(TAN, tan, UNARY, FLOAT, true, "trig")                                                       \
-    X(ASIN, asin, UNARY, FLOAT, true, "inverse_trig")                                             \
-    X(ACOS, acos, UNARY, FLOAT, true, "inverse_trig")                                             \
-    X(ATAN, atan, UNARY, FLOAT, true, "inverse_trig")                                             \
-    X(ATAN2, atan2, BINARY, FLOAT, true, "inverse_trig")                                          \
-    X(SINH, sinh, UNARY, FLOAT, true, "hyperbolic")                                               \
-    X(COSH, cosh, UNARY, FLOAT, true, "hyperbolic")                                               \
-    X(TANH, tanh, UNARY, FLOAT, true, "hyperbolic")                                               \
-    X(ASINH, asinh, UNARY, FLOAT, true, "hyperbolic")                                             \
-    X(ACOSH, acosh, UNARY, FLOAT, true, "hyperbolic")                                             \
-    X(ATANH, atanh, UNARY, FLOAT, true, "hyperbolic")                                             \
-    X(ERF, erf, UNARY, FLOAT, true, "erf")                                                        \
-    X(ERFC, erfc, UNARY, FLOAT, true, "erf")                                                      \
-    X(TGAMMA, tgamma, UNARY, FLOAT, true, "gamma")                                                \
-    X(LGAMMA, lgamma, UNARY, FLOAT, true, "gamma")                                                \
-    /* For the library: whether the target's fma() is one fast instruction. Never folded here. */ \
-    X(HAS_FMA, weft_has_fma, QUERY, ALL, true, NULL)                                              \
-    /* For the host alone: the multiplier that replaces division by the operand. */               \
+#define OPS(X)                                                                                \
+    X(ADD, add, BINARY, NUMBER, false, NULL)                                                  \
+    X(SUB, sub, BINARY, NUMBER, false, NULL)                                                  \
+    X(MUL, mul, BINARY, NUMBER, false, NULL)                                                  \
+    X(DIV, div, BINARY, NUMBER, false, "divide")                                              \
+    X(REM, rem, BINARY, INTEGER, false, NULL)                                                 \
+    X(NEG, neg, UNARY, NUMBER, false, NULL)                                                   \
+    X(AND, and, BINARY, BITS, false, NULL)                                                    \
+    X(OR, or, BINARY, BITS, false, NULL)                                                      \
+    X(XOR, xor, BINARY, BITS, false, NULL)                                                    \
+    X(NOT, not, UNARY, BITS, false, NULL)                                                     \
+    X(SHL, shl, BINARY, INTEGER, false, NULL)                                                 \
+    X(SHR, shr, BINARY, INTEGER, false, NULL)                                                 \
+    X(EQ, eq, COMPARE, NUMBER, false, NULL)                                                   \
+    X(NE, ne, COMPARE, NUMBER, false, NULL)                                                   \
+    X(LT, lt, COMPARE, NUMBER, false, NULL)                                                   \
+    X(LE, le, COMPARE, NUMBER, false, NULL)                                                   \
+    X(GT, gt, COMPARE, NUMBER, false, NULL)                                                   \
+    X(GE, ge, COMPARE, NUMBER, false, NULL)                                                   \
+    X(SELECT, select, SELECT, ALL, false, NULL)                                               \
+    X(CONVERT, convert, CAST, ALL, false, NULL)                                               \
+    X(BITCAST, bitcast, CAST, ALL, false, NULL)                                               \
+    X(MIN, min, BINARY, NUMBER, true, "basic")                                                \
+    X(MAX, max, BINARY, NUMBER, true, "basic")                                                \
+    X(ABS, abs, UNARY, NUMBER, true, "basic")                                                 \
+    X(CLAMP, clamp, TERNARY, NUMBER, true, NULL)                                              \
+    X(MOD, mod, BINARY, NUMBER, true, "basic")                                                \
+    X(POPCOUNT, popcount, TO_INT, INTEGER, true, "integer")                                   \
+    X(CLZ, clz, TO_INT, INTEGER, true, "integer")                                             \
+    X(CTZ, ctz, TO_INT, INTEGER, true, "integer")                                             \
+    X(MULHI, mulhi, BINARY, INTEGER, true, "integer")                                         \
+    X(FMA, fma, TERNARY, FLOAT, true, "fma")                                                  \
+    X(SQRT, sqrt, UNARY, FLOAT, true, "divide")                                               \
+    X(RSQRT, rsqrt, UNARY, FLOAT, true, "basic")                                              \
+    X(FLOOR, floor, UNARY, FLOAT, true, "basic")                                              \
+    X(CEIL, ceil, UNARY, FLOAT, true, "basic")                                                \
+    X(TRUNC, trunc, UNARY, FLOAT, true, "basic")                                              \
+    X(RINT, rint, UNARY, FLOAT, true, "basic")                                                \
+    X(ROUND, round, UNARY, FLOAT, true, "basic")                                              \
+    X(COPYSIGN, copysign, BINARY, FLOAT, true, "basic")                                       \
+    X(FDIM, fdim, BINARY, FLOAT, true, "basic")                                               \
+    X(ISNAN, isnan, TEST, FLOAT, true, "basic")                                               \
+    X(ISINF, isinf, TEST, FLOAT, true, "basic")                                               \
+    X(ISFINITE, isfinite, TEST, FLOAT, true, "basic")                                         \
+    X(ISNORMAL, isnormal, TEST, FLOAT, true, "basic")                                         \
+    X(SIGNBIT, signbit, TEST, FLOAT, true, "basic")                                           \
+    X(NEXTAFTER, nextafter, BINARY, FLOAT, true, "exponent")                                  \
+    X(LDEXP, ldexp, WITH_INT, FLOAT, true, "exponent")                                        \
+    X(ILOGB, ilogb, TO_INT, FLOAT, true, "exponent")                                          \
+    X(LOGB, logb, UNARY, FLOAT, true, "exponent")                                             \
+    X(FMOD, fmod, BINARY, FLOAT, true, "remainder")                                           \
+    X(REMAINDER, remainder, BINARY, FLOAT, true, "remainder")                                 \
+    X(EXP, exp, UNARY, FLOAT, true, "exp")                                                    \
+    X(EXP2, exp2, UNARY, FLOAT, true, "exp")                                                  \
+    X(EXP10, exp10, UNARY, FLOAT, true, "exp")                                                \
+    X(EXPM1, expm1, UNARY, FLOAT, true, "exp")                                                \
+    X(LOG, log, UNARY, FLOAT, true, "log")                                                    \
+    X(LOG2, log2, UNARY, FLOAT, true, "log")                                                  \
+    X(LOG10, log10, UNARY, FLOAT, true, "log")                                                \
+    X(LOG1P, log1p, UNARY, FLOAT, true, "log")                                                \
+    X(POW, pow, BINARY, FLOAT, true, "power")                                                 \
+    X(CBRT, cbrt, UNARY, FLOAT, true, "power")                                                \
+    X(HYPOT, hypot, BINARY, FLOAT, true, "power")                                             \
+    X(SIN, sin, UNARY, FLOAT, true, "trig")                                                   \
+    X(COS, cos, UNARY, FLOAT, true, "trig")                                                   \
+    X(TAN, tan, UNARY, FLOAT, true, "trig")                                                   \
+    X(ASIN, asin, UNARY, FLOAT, true, "inverse_trig")                                         \
+    X(ACOS, acos, UNARY, FLOAT, true, "inverse_trig")                                         \
+    X(ATAN, atan, UNARY, FLOAT, true, "inverse_trig")                                         \
+    X(ATAN2, atan2, BINARY, FLOAT, true, "inverse_trig")                                      \
+    X(SINH, sinh, UNARY, FLOAT, true, "hyperbolic")                                           \
+    X(COSH, cosh, UNARY, FLOAT, true, "hyperbolic")                                           \
+    X(TANH, tanh, UNARY, FLOAT, true, "hyperbolic")                                           \
+    X(ASINH, asinh, UNARY, FLOAT, true, "hyperbolic")                                         \
+    X(ACOSH, acosh, UNARY, FLOAT, true, "hyperbolic")                                         \
+    X(ATANH, atanh, UNARY, FLOAT, true, "hyperbolic")                                         \
+    X(ERF, erf, UNARY, FLOAT, true, "erf")                                                    \
+    X(ERFC, erfc, UNARY, FLOAT, true, "erf")                                                  \
+    X(TGAMMA, tgamma, UNARY, FLOAT, true, "gamma")                                            \
+    X(LGAMMA, lgamma, UNARY, FLOAT, true, "gamma")                                            \
+    /* For the library alone: whether fma() is one fast instruction; whether the kernel is */ \
+    /* @fastmath; and the hardware's estimates, where it has no exact division. */            \
+    X(HAS_FMA, weft_has_fma, QUERY, ALL, true, NULL)                                          \
+    X(IS_FASTMATH, weft_is_fastmath, QUERY, ALL, true, NULL)                                  \
+    X(ROUGH_DIV, weft_rough_div, BINARY, FLOAT, true, NULL)                                   \
+    X(ROUGH_RSQRT, weft_rough_rsqrt, UNARY, FLOAT, true, NULL)                                \
+    /* For the host alone: the multiplier that replaces division by the operand. */           \
     X(RECIPROCAL, reciprocal, UNARY, UNSIGNED, false, NULL)
 
 enum op {
@@ -128,6 +132,7 @@ enum {
     MAX_OP_OPERANDS = 3
 };
 int op_arity(enum op op);
+bool op_is_for_library(enum op op);
 
 /* The operation's value by the language's arithmetic table. Both operands of a shift have one
  * type. `result` is the result's type, which only a cast is free to choose. */

@@ -1,0 +1,265 @@
+/* How Vulkan's GLSL is written. A buffer is a 64-bit address, to which byte offsets are added,
+ * since indexing a reference wraps at 4 GiB. Little of GLSL's float math can be trusted, so all but
+ * rounding comes from Weft's library, and every float operation is `precise`, which stops the
+ * driver from fusing or reordering it. */
+#include "backends/vulkan/target.h"
+
+#include "emit/c_family.h"
+#include "ir/interface.h"
+
+#include <pthread.h>
+#include <stddef.h>
+
+enum {
+    F32 = SCALAR_SET(F32),
+    F64 = SCALAR_SET(F64),
+    WORDS_32 = SCALAR_SET(I32) | SCALAR_SET(U32),
+    WORDS = WORDS_32 | SCALAR_SET(I64) | SCALAR_SET(U64),
+    STORED = SCALARS_INTEGER | SCALARS_HALF,
+};
+
+#define PRECISE(expression) "precise $T r = " expression ";\n    return r;", SPELL_FUNCTION
+#define REFERENCE(name, qualifiers)                                                              \
+    "\nlayout(buffer_reference, scalar, buffer_reference_align = $B) " qualifiers "buffer " name \
+    " { $T v; };"
+#define ADDRESS "$0 + uint64_t(int64_t($1)) * $BUL"
+#define ORDERED(call) \
+    "weft_before_$O;\n    $T r = " call ";\n    weft_after_$O;\n    return r;", SPELL_FUNCTION
+#define ATOMIC(name) ORDERED("atomic" name "($T_ref(a).v, b)")
+/* Division by 0, or of the least value by -1, must not happen even where its result is not used. */
+#define SAFE_QUOTIENT(is_odd) "$T d = " is_odd " ? $T(1) : b, q = a / d;\n    "
+
+static const struct spelling glsl_spellings[] = {
+    {"glsl", SCALAR_SET(I8), "int8_t"},
+    {"glsl", SCALAR_SET(U8), "uint8_t"},
+    {"glsl", SCALAR_SET(I16), "int16_t"},
+    {"glsl", SCALAR_SET(U16) | SCALARS_HALF, "uint16_t"},
+    {"glsl", SCALAR_SET(I32), "int"},
+    {"glsl", SCALAR_SET(U32), "uint"},
+    {"glsl", SCALAR_SET(I64), "int64_t"},
+    {"glsl", SCALAR_SET(U64), "uint64_t"},
+    {"glsl", F32, "float"},
+    {"glsl", F64, "double"},
+    {"define_type", SCALARS_ALL,
+     "#define $T $(glsl)" REFERENCE("$T_ref", "") REFERENCE("$T_const", "restrict readonly ")},
+    {"literal", WORDS, "$0"},
+    {"literal", STORED, "$T($0)"},
+    {"literal", SCALARS_FLOAT, NULL}, /* glslang reads and folds them as doubles */
+
+    {"pointer", SCALARS_ALL, "uint64_t"},
+    {"bind", SCALARS_ALL, "const uint64_t $0 = $1 + $2UL * $BUL;"},
+    {"bind_exclusive", SCALARS_ALL, "const uint64_t $0 = $1 + $2UL * $BUL;"},
+    {"own_array", SCALARS_ALL, "$T $0[$1];"},
+    {"address", SCALARS_ALL, ADDRESS},
+    {"element", SCALARS_ALL, "$T_ref(" ADDRESS ").v"},
+    {"constant_element", SCALARS_ALL, "$T_const(" ADDRESS ").v"},
+    {"own_element", SCALARS_ALL, "$0[int($1)]"},
+
+    {"add", SCALARS_INTEGER, "$0 + $1"},
+    {"sub", SCALARS_INTEGER, "$0 - $1"},
+    {"mul", SCALARS_INTEGER, "$0 * $1"},
+    {"neg", SCALARS_INTEGER, "-$0"},
+    {"not", SCALARS_INTEGER, "~$0"},
+    {"shl", SCALARS_INTEGER, "$0 << (uint($1) & ($WU - 1U))"},
+    {"shr", SCALARS_INTEGER, "$0 >> (uint($1) & ($WU - 1U))"},
+    {"div", SCALARS_UNSIGNED, SAFE_QUOTIENT("b == $T(0)") "return d == b ? q : b;", SPELL_FUNCTION},
+    {"rem", SCALARS_UNSIGNED, SAFE_QUOTIENT("b == $T(0)") "return a - q * b;", SPELL_FUNCTION},
+    {"div", SCALARS_SIGNED, SAFE_QUOTIENT("b == $T(0) || b == $T(-1)") "return d == b ? q : a * b;",
+     SPELL_FUNCTION},
+    /* GLSL's own % is undefined for negative operands. */
+    {"rem", SCALARS_SIGNED,
+     SAFE_QUOTIENT("b == $T(0) || b == $T(-1)") "return b == $T(-1) ? $T(0) : a - q * b;",
+     SPELL_FUNCTION},
+    {"rem_constant", WORDS &SCALARS_SIGNED, "return a - a / b * b;", SPELL_FUNCTION},
+    {"popcount", WORDS_32, "bitCount($0)"},
+    {"clz", WORDS_32, "31 - findMSB(uint($0))"},
+    {"mulhi", SCALAR_SET(U32),
+     "uint high, low;\n    umulExtended(a, b, high, low);\n    return high;", SPELL_FUNCTION},
+
+    {"add", SCALARS_FLOAT, PRECISE("a + b")},
+    {"sub", SCALARS_FLOAT, PRECISE("a - b")},
+    {"mul", SCALARS_FLOAT, PRECISE("a * b")},
+    {"weft_rough_div", SCALARS_FLOAT, "$0 / $1"},
+    {"weft_rough_rsqrt", SCALARS_FLOAT, "inversesqrt($0)"},
+    {"abs", SCALARS_FLOAT, "abs($0)"},
+    {"floor", SCALARS_FLOAT, "floor($0)"},
+    {"ceil", SCALARS_FLOAT, "ceil($0)"},
+    {"trunc", SCALARS_FLOAT, "trunc($0)"},
+    {"rint", SCALARS_FLOAT, "roundEven($0)"},
+
+    {"convert", SCALARS_NUMBER, "$T($0)", 0, SCALARS_NUMBER},
+    {"bitcast", STORED, "$T($0)", 0, STORED},
+    {"bitcast", F32, "uintBitsToFloat(uint($0))"},
+    {"bitcast", F64, "uint64BitsToDouble(uint64_t($0))"},
+    {"bitcast", WORDS, "$T(floatBitsToUint($0))", 0, F32},
+    {"bitcast", WORDS, "$T(doubleBitsToUint64($0))", 0, F64},
+
+    {"atomic_add", WORDS, ATOMIC("Add")},
+    {"atomic_min", WORDS, ATOMIC("Min")},
+    {"atomic_max", WORDS, ATOMIC("Max")},
+    {"atomic_and", WORDS, ATOMIC("And")},
+    {"atomic_or", WORDS, ATOMIC("Or")},
+    {"atomic_xor", WORDS, ATOMIC("Xor")},
+    {"atomic_exchange", WORDS, ATOMIC("Exchange")},
+    {"atomic_cas", WORDS, ORDERED("atomicCompSwap($T_ref(a).v, b, c)")},
+    {"atomic_load", WORDS,
+     ORDERED("atomicLoad($T_ref(a).v, gl_ScopeDevice, 0, gl_SemanticsRelaxed)")},
+    {0},
+};
+
+static const struct spelling with_fused_fma[] = {{"fma", SCALARS_FLOAT, PRECISE("fma(a, b, c)")},
+                                                 {0}};
+static const struct spelling with_exact_division[] = {
+    {"div", SCALARS_FLOAT, PRECISE("a / b")},
+    {"sqrt", SCALARS_FLOAT, PRECISE("sqrt(a)")},
+    {0},
+};
+static const struct spelling without_exact_division[] = {{"div", SCALARS_FLOAT, NULL}, {0}};
+static const struct spelling with_f32_add[] = {{"atomic_add", F32, ATOMIC("Add")}, {0}};
+static const struct spelling with_f64_add[] = {{"atomic_add", F64, ATOMIC("Add")}, {0}};
+
+static const char preamble[] = "#version 460\n"
+                               "#extension GL_EXT_buffer_reference : require\n"
+                               "#extension GL_EXT_control_flow_attributes : require\n"
+                               "#extension GL_EXT_scalar_block_layout : require\n"
+                               "#extension GL_EXT_shader_8bit_storage : require\n"
+                               "#extension GL_EXT_shader_16bit_storage : require\n"
+                               "#extension GL_EXT_shader_atomic_float : require\n"
+                               "#extension GL_EXT_shader_atomic_int64 : require\n"
+                               "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+                               "#extension GL_EXT_spirv_intrinsics : require\n"
+                               "#extension GL_KHR_memory_scope_semantics : require\n"
+                               "#define weft_rarely(condition) (condition)\n"
+                               "#define weft_before_relaxed\n"
+                               "#define weft_before_acquire\n"
+                               "#define weft_before_release memoryBarrierBuffer()\n"
+                               "#define weft_before_acq_rel memoryBarrierBuffer()\n"
+                               "#define weft_after_relaxed\n"
+                               "#define weft_after_acquire memoryBarrierBuffer()\n"
+                               "#define weft_after_release\n"
+                               "#define weft_after_acq_rel memoryBarrierBuffer()\n";
+
+/* SPIR-V's numbers for an execution mode, and for the capability that it needs. */
+struct float_mode {
+    const char *name;
+    int mode, capability;
+    size_t ability;
+};
+
+static const struct float_mode float_modes[] = {
+    {"DenormPreserve", 4459, 4464, offsetof(struct vulkan_abilities, keeps_subnormal_types)},
+    {"SignedZeroInfNanPreserve", 4461, 4466, offsetof(struct vulkan_abilities, keeps_nan_types)},
+    {"RoundingModeRTE", 4462, 4467, offsetof(struct vulkan_abilities, rounds_to_even_types)},
+};
+
+static const struct vulkan_abilities *abilities_of(const struct ir_kernel *kernel)
+{
+    return &((const struct vulkan_target *)kernel->target)->abilities;
+}
+
+static void open_file(struct text *out, const struct ir_kernel *kernel,
+                      const struct kernel_interface *interface)
+{
+    (void)interface;
+    text_add(out, preamble);
+    for (const struct float_mode *m = float_modes; m < float_modes + COUNT_OF(float_modes); m++) {
+        unsigned types = *(const unsigned *)((const char *)abilities_of(kernel) + m->ability);
+        for (enum scalar type = SCALAR_F32; type <= SCALAR_F64; type++)
+            if (scalar_in(type, types & ~kernel->target->missing_types))
+                text_format(out, "spirv_execution_mode(capabilities = [%d], %d, %d); // %s\n",
+                            m->capability, m->mode, scalar_bits(type), m->name);
+    }
+}
+
+static void print_parameters(struct text *out, const struct ir_kernel *kernel,
+                             const struct kernel_interface *interface, const char *fields)
+{
+    bool is_direct =
+        vulkan_pushes_directly(abilities_of(kernel), interface->buffers.count,
+                               interface->argument_bytes, interface->has_narrow_arguments);
+    text_add(out, is_direct ? "layout(push_constant, scalar) uniform"
+                            : "layout(buffer_reference, scalar, buffer_reference_align = 8) "
+                              "restrict readonly buffer");
+    text_add(out, " arguments {\n");
+    for (int i = 0; i < interface->buffers.count; i++)
+        text_format(out, "    uint64_t address%d;\n", i);
+    text_add(out, fields);
+    text_add(out, is_direct ? "} args;\n"
+                            : "};\nlayout(push_constant) uniform pushed { arguments args; };\n");
+}
+
+static void open_kernel(struct text *out, const struct ir_kernel *kernel,
+                        const struct kernel_interface *interface, const char *fields)
+{
+    if (interface->buffers.count)
+        print_parameters(out, kernel, interface, fields);
+    text_format(out, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;\n\n",
+                kernel->group_size[0], kernel->group_size[1], kernel->group_size[2]);
+    text_format(out, "// %s\nvoid main()\n{\n", interface->entry);
+    for (int i = 0; i < interface->buffers.count; i++)
+        text_format(out, "    const uint64_t buffer%d = args.address%d;\n", i, i);
+}
+
+static void list_spellings(const struct spelling **list, const struct vulkan_abilities *abilities)
+{
+    *list++ = abilities->divides_exactly ? with_exact_division : without_exact_division;
+    if (abilities->fuses_fma)
+        *list++ = with_fused_fma;
+    if (abilities->float_add_types & F32)
+        *list++ = with_f32_add;
+    if (abilities->float_add_types & F64)
+        *list++ = with_f64_add;
+    *list++ = glsl_spellings;
+    *list++ = c_family_spellings;
+    *list = NULL;
+}
+
+void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abilities)
+{
+    out->abilities = abilities;
+    list_spellings(out->spellings, &abilities);
+    out->dialect = (struct dialect){
+        .spellings = out->spellings,
+        .open_file = open_file,
+        .open_kernel = open_kernel,
+        .function_prefix = "",
+        .table_prefix = "const",
+        .hardware_ids = {"gl_LocalInvocationID.x", "gl_LocalInvocationID.y",
+                         "gl_LocalInvocationID.z", "gl_WorkGroupID.x", "gl_WorkGroupID.y",
+                         "gl_WorkGroupID.z"},
+        .branch_hint = "[[dont_flatten]] ",
+        .numbers_lines_only = true,
+    };
+    out->target = (struct target){
+        .model = TARGET_THREADS,
+        .dialect = &out->dialect,
+        .has_fma = abilities.fuses_fma,
+        .max_groups = {abilities.max_groups[0], abilities.max_groups[1], abilities.max_groups[2]},
+        .max_group_items = abilities.max_group_items,
+        .missing_types = abilities.missing_types,
+        .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
+        .loop_limit = abilities.loop_limit,
+    };
+}
+
+static struct vulkan_target default_target;
+
+/* A desktop GPU, at the least limits that Vulkan allows. */
+static void make_default_target(void)
+{
+    struct vulkan_abilities abilities = {
+        .has_int64_atomics = true,
+        .keeps_nan_types = SCALARS_FLOAT,
+        .fuses_fma = true,
+        .max_groups = {UINT16_MAX, UINT16_MAX, UINT16_MAX},
+        .push_constant_bytes = 128,
+    };
+    vulkan_target_make(&default_target, abilities);
+}
+
+const struct target *vulkan_default_target(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_default_target);
+    return &default_target.target;
+}
