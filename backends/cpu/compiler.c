@@ -29,7 +29,6 @@ static const char *const common_flags[] = {
     "-shared",
     "-nostartfiles",
     "-fno-math-errno",
-    "-fno-trapping-math",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
     "-fno-stack-protector",

@@ -152,6 +152,11 @@ static void build_counted(struct rewriter *rw, const struct ir_node *loop, const
     rewrite_as(rw, c->variable, ir_convert(b, counter, c->variable->type));
     rewrite_block(rw, ir_loop_body(loop));
     rewrite_end_loop(rw, loop);
+    for (int slot = 0; slot < loop->control->slot_count; slot++) {
+        const struct ir_node *result = loop->control->results[slot];
+        if (rw->is_live[result->id] && !rw->is_live[loop->control->params[slot]->id])
+            rewrite_as(rw, result, rewritten(rw, loop->operands[slot]));
+    }
 }
 
 static bool visit(struct rewriter *rw, struct ir_node *node)

@@ -19,7 +19,6 @@ void peer_compile(const char *source, const char *scratch_folder)
                      "-shared",
                      "-nostartfiles",
                      "-fno-math-errno",
-                     "-fno-trapping-math",
                      "-ffp-contract=off",
                      "-fno-strict-aliasing",
                      "-w",
