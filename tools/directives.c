@@ -51,6 +51,28 @@ static void start_case(struct scanner *scanner, struct directive *start)
     scanner->last_case = test;
 }
 
+/* Takes a leading `--on NAME` out of the text. The rest is prose, so its quotes need not pair. */
+static void take_device(const struct scanner *scanner, struct directive *directive)
+{
+    const char *at = directive->text + strspn(directive->text, BLANKS);
+    if (strcspn(at, BLANKS "=") != strlen("--on") || strncmp(at, "--on", strlen("--on")) != 0) {
+        if (directive->kind == DIRECTIVE_SKIP && *at == '-')
+            fail_on_line(scanner, scanner->line, "the only option of 'skip' is --on NAME");
+        return;
+    }
+    at += strlen("--on");
+    at += strspn(at, BLANKS "=");
+    char quote[] = {*at == '"' || *at == '\'' ? *at++ : '\0', '\0'};
+    size_t length = strcspn(at, *quote ? quote : BLANKS);
+    if (length == 0 || (*quote && !at[length]))
+        fail_on_line(scanner, scanner->line,
+                     "--on needs a backend, or part of a device's or driver's name, in quotes if "
+                     "it has spaces");
+    directive->device = copy_text(scanner->scope, at, length);
+    at += length + strlen(quote);
+    directive->text = at + strspn(at, BLANKS);
+}
+
 static void add_directive(struct scanner *scanner, const char *text, bool follows_code)
 {
     int kind = find_kind(text);
@@ -64,6 +86,8 @@ static void add_directive(struct scanner *scanner, const char *text, bool follow
     struct directive *directive = allocate(scanner->scope, 1, sizeof *directive);
     *directive = (struct directive){NULL, (enum directive_kind)kind, text + (*text != '\0'),
                                     scanner->line, follows_code};
+    if (kind == DIRECTIVE_SKIP || kind == DIRECTIVE_ERROR)
+        take_device(scanner, directive);
     if (kind == DIRECTIVE_RUN || kind == DIRECTIVE_CHECK)
         start_case(scanner, directive);
     else if (scanner->last)
@@ -129,7 +153,9 @@ static void scan_line(struct scanner *scanner, const char *at)
 
 static void check_case(const struct scanner *scanner, const struct directive *start)
 {
-    bool expects_error = directive_find(start, DIRECTIVE_ERROR) != NULL;
+    bool expects_error = false;
+    for (const struct directive *each = start->next; each; each = each->next)
+        expects_error |= each->kind == DIRECTIVE_ERROR && !each->device;
     for (const struct directive *each = start->next; each; each = each->next) {
         bool is_empty = !each->text[strspn(each->text, BLANKS)];
         if (each->kind == DIRECTIVE_ERROR && is_empty && !each->follows_code)

@@ -19,6 +19,7 @@ struct directive {
     const char *text; /* after the name, with any lines that continue it */
     int line;
     bool follows_code;
+    const char *device; /* the NAME of `--on NAME`, or NULL */
 };
 
 struct test_case {

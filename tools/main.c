@@ -13,7 +13,7 @@ static const char help[] =
     "       weft emit FILE KERNEL --target BACKEND NAME=VALUE... [--ndrange 4x4]\n"
     "       weft test FILE|FOLDER... [--target BACKEND [--out DIR]]\n"
     "\n"
-    "  devices  List the devices; for a backend that cannot start, say why\n"
+    "  devices  List the devices, with their features and limits, or why a backend cannot start\n"
     "  check    Parse and check; needs no device\n"
     "  run      Launch once, and print each writable array\n"
     "  emit     Print the source that a backend would compile; needs no driver\n"
@@ -34,6 +34,14 @@ static const char help[] =
     "WEFT_BACKEND chooses the device: cpu, cuda, cuda:1, or a list such as cuda,cpu.\n"
     "Exit status: 0; 1 for an error in the source, the data or the run; 2 for wrong usage.\n";
 
+static const char *size_text(struct scope *scope, int64_t bytes)
+{
+    if (bytes >= 1 << 30)
+        return format(scope, "%.1f GiB", (double)bytes / (1 << 30));
+    return bytes >= 1 << 20 ? format(scope, "%d MiB", (int)(bytes >> 20))
+                            : format(scope, "%d KiB", (int)(bytes >> 10));
+}
+
 static void list_device(struct scope *scope, const char *backend, int index)
 {
     const char *spec = format(scope, "%s:%d", backend, index);
@@ -43,9 +51,13 @@ static void list_device(struct scope *scope, const char *backend, int index)
         return;
     }
     const weft_device_info *info = weft_device_describe(device);
-    printf("%-9s %s: %d %s%s, %.1f GiB; %s\n", spec, info->name, info->compute_units,
+    printf("%-9s %s: %d %s%s, %s\n", spec, info->name, info->compute_units,
            info->is_gpu ? "multiprocessor" : "thread", info->compute_units == 1 ? "" : "s",
-           (double)info->memory_bytes / (1 << 30), info->features);
+           size_text(scope, info->memory_bytes));
+    printf("          driver:   %s\n          features: %s\n", info->driver, info->features);
+    printf("          limits:   %s in a buffer; %d items and %s of local memory in a group\n",
+           size_text(scope, info->max_buffer_bytes), info->max_group_items,
+           size_text(scope, info->local_memory_bytes));
     weft_close(device);
 }
 

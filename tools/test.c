@@ -137,13 +137,15 @@ static void judge(struct scope *scope, struct trial *trial, const char *error, c
     check_guards(scope, trial);
     for (const struct directive *each = trial->start; each; each = each->next) {
         trial->current = each;
-        if (each->kind == DIRECTIVE_EXPECT)
+        if (each->kind == DIRECTIVE_EXPECT && !error)
             expect_arrays(scope, trial->call, each);
         if (each->kind == DIRECTIVE_ERROR)
             expect_error(scope, each, trial->suite->path, error);
     }
     const struct directive *first_output = directive_find(trial->start, DIRECTIVE_OUTPUT);
-    if (first_output && trial->suite->device) {
+    const struct directive *first_error = directive_find(trial->start, DIRECTIVE_ERROR);
+    bool fails_only_here = first_error && first_error->device;
+    if (first_output && trial->suite->device && !fails_only_here) {
         trial->current = first_output;
         expect_output(scope, first_output, output);
     }
@@ -161,6 +163,34 @@ static void try_case(struct scope *scope, void *context)
     bool was_only_emitted = trial->call && !trial->suite->device && !error;
     if (!was_only_emitted)
         judge(scope, trial, error, output);
+}
+
+/* A backend's name means that backend alone: many a device has "CPU" or "CUDA" in its name. */
+static bool is_running_on(const struct suite *suite, const char *name)
+{
+    const weft_device_info *info = weft_device_describe(suite->device);
+    if (!info)
+        return strcasecmp(name, option_value(suite->options, OPTION_TARGET)) == 0;
+    for (int i = 0; weft_backend_name(i); i++)
+        if (strcasecmp(name, weft_backend_name(i)) == 0)
+            return strcasecmp(name, info->backend) == 0;
+    return strcasestr(info->name, name) || strcasestr(info->driver, name);
+}
+
+/* A copy of the case, without the directives that are meant for other devices. */
+static const struct directive *select_directives(struct scope *scope, const struct suite *suite,
+                                                 const struct directive *each)
+{
+    struct directive *first = NULL, **end = &first;
+    for (; each; each = each->next) {
+        if (each->device && !is_running_on(suite, each->device))
+            continue;
+        *end = allocate(scope, 1, sizeof **end);
+        **end = *each;
+        end = &(*end)->next;
+    }
+    *end = NULL;
+    return first;
 }
 
 static void run_case(struct suite *suite, const struct directive *start)
@@ -182,7 +212,7 @@ static void run_cases(struct scope *scope, void *context)
 {
     struct suite *suite = context;
     for (const struct test_case *test = cases_read(scope, suite->path); test; test = test->next)
-        run_case(suite, test->start);
+        run_case(suite, select_directives(scope, suite, test->start));
 }
 
 static void run_file(struct suite *suite, const char *path)

@@ -62,10 +62,14 @@ static weft_status cpu_open(int index, struct backend_device **out, struct devic
     }
     device->heap.limit = memory_limit();
     *info = (struct device_info){.memory_bytes = device->heap.limit,
+                                 .max_buffer_bytes = device->heap.limit,
+                                 .local_memory_bytes = 256 << 10,
+                                 .max_group_items = MAX_GROUP_ITEMS,
                                  .compute_units = team_size(),
                                  .target = cpu_target(processor.isa)};
     (void)snprintf(info->name, sizeof info->name, "%s", processor.name);
-    (void)snprintf(info->features, sizeof info->features, "f64 %s", processor.isa_name);
+    (void)snprintf(info->features, sizeof info->features, "%s", processor.isa_name);
+    (void)snprintf(info->driver, sizeof info->driver, "%s", device->compiler.setting);
     *out = device;
     return WEFT_OK;
 }
@@ -155,8 +159,10 @@ static void cpu_unload(struct backend_device *device, struct backend_program *pr
 }
 
 static weft_status cpu_load(struct backend_device *device, const struct plan *plan,
-                            const struct binary *binary, struct backend_program **out)
+                            const struct ir_kernel *kernel, const struct binary *binary,
+                            struct backend_program **out)
 {
+    (void)kernel;
     struct backend_program *program = malloc(sizeof *program);
     if (!program)
         return out_of_memory();

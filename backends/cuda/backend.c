@@ -276,8 +276,10 @@ static CUresult load_function(const struct driver *driver, const void *image, co
 }
 
 static weft_status cuda_load(struct backend_device *device, const struct plan *plan,
-                             const struct binary *binary, struct backend_program **out)
+                             const struct ir_kernel *kernel, const struct binary *binary,
+                             struct backend_program **out)
 {
+    (void)kernel;
     struct backend_program *program = malloc(sizeof *program);
     if (!program)
         return out_of_memory();

@@ -77,10 +77,11 @@ weft_status driver_start(struct driver *out)
     if (result || out->device_count == 0)
         return driver_check(out, result ? result : CUDA_ERROR_NO_DEVICE, "start");
     out->major = version / 1000;
+    out->minor = version % 1000 / 10;
     if (version < OLDEST_VERSION)
         return error_set(WEFT_ERROR_SYSTEM,
                          "the NVIDIA driver runs CUDA %d.%d, and Weft needs 12; " INSTALL_DRIVER,
-                         out->major, version % 1000 / 10);
+                         out->major, out->minor);
     return WEFT_OK;
 }
 

@@ -5,6 +5,7 @@
 #define WEFT_RUNTIME_BACKEND_H
 
 #include "ir/plan.h"
+#include "ir/target.h"
 
 /* Each backend completes these for itself, in its own folder. */
 struct backend_device;
@@ -12,9 +13,14 @@ struct backend_stream;
 struct backend_memory;
 struct backend_program;
 
+enum {
+    MAX_GROUP_ITEMS = 1024 /* the language's limit, whatever a device allows */
+};
+
 struct device_info {
     char name[128];
-    char features[128]; /* words with spaces between: "f64 avx512" */
+    /* Words with spaces between: "avx512". The runtime adds those that follow from the target. */
+    char features[128];
     bool is_gpu;
     int64_t memory_bytes;
     char driver[128]; /* its name and version */
@@ -49,8 +55,8 @@ struct backend {
     void (*stream_free)(struct backend_stream *stream);
     weft_status (*wait)(struct backend_stream *stream);
 
-    /* `bytes` is positive; the memory is aligned to 64 bytes or more, and not cleared unless
-     * `zeroed`. Freeing never disturbs queued work. */
+    /* `bytes` is from 1 to max_buffer_bytes; the memory is aligned to 64 bytes or more, and not
+     * cleared unless `zeroed`. Freeing never disturbs queued work. */
     weft_status (*allocate)(struct backend_stream *stream, int64_t bytes, bool zeroed,
                             struct backend_memory **memory);
     void (*release)(struct backend_stream *stream, struct backend_memory *memory);
@@ -65,14 +71,17 @@ struct backend {
     weft_status (*fill)(struct backend_stream *stream, struct address to, uint32_t pattern,
                         int size, int64_t count);
 
-    /* Adds to `out` all that shapes a binary besides its source: compiler, flags and device. It
+    /* An interpreter has neither of these two, and so no binary and no disk cache.
+     * Adds to `out` all that shapes a binary besides its source: compiler, flags and device. It
      * starts no process, since a warm cache must be quick. */
     weft_status (*identify_build)(struct backend_device *device, const struct plan *plan,
                                   struct text *out);
     weft_status (*build)(struct backend_device *device, const struct plan *plan, const char *source,
                          struct binary *out);
+    /* `kernel` lasts only for this call. `binary` is NULL if there is no `build`. */
     weft_status (*load)(struct backend_device *device, const struct plan *plan,
-                        const struct binary *binary, struct backend_program **program);
+                        const struct ir_kernel *kernel, const struct binary *binary,
+                        struct backend_program **program);
     /* After its queued launches have ended. */
     void (*unload)(struct backend_device *device, struct backend_program *program);
     /* Queued. `buffers` has the plan's, then the log if it uses one. An empty buffer's memory is

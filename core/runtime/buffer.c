@@ -98,6 +98,17 @@ weft_status buffer_describe(weft_device *device, weft_type type, const weft_shap
     return WEFT_OK;
 }
 
+static weft_status check_size(const weft_buffer *buffer)
+{
+    const struct device_info *info = &buffer->device->info;
+    if (buffer->bytes <= info->max_buffer_bytes)
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_MEMORY,
+                     "a buffer of %" PRId64 " bytes is too large for %s, whose limit is %" PRId64
+                     " bytes; use smaller buffers, or a device with more memory",
+                     buffer->bytes, info->name, info->max_buffer_bytes);
+}
+
 static weft_status add_storage(weft_buffer *buffer, bool zeroed)
 {
     struct storage *storage = buffer->storage = host_allocate(sizeof *storage);
@@ -117,7 +128,8 @@ weft_buffer *buffer_allocate(weft_device *device, weft_type type, const weft_sha
                              bool zeroed)
 {
     weft_buffer *buffer = host_allocate(sizeof *buffer);
-    if (buffer && !buffer_describe(device, type, shape, buffer) && !add_storage(buffer, zeroed))
+    if (buffer && !buffer_describe(device, type, shape, buffer) && !check_size(buffer) &&
+        !add_storage(buffer, zeroed))
         return buffer;
     free(buffer);
     return NULL;

@@ -40,17 +40,44 @@ static weft_status check_index(const struct choice *choice)
                      name, choice->index, name, count, plural(count));
 }
 
+static void list_features(const struct device_info *info, char *out, size_t size)
+{
+    const struct target *target = info->target;
+    const struct {
+        const char *word;
+        unsigned missing;
+    } features[] = {
+        {"f64", target->missing_types & SCALAR_SET(F64)},
+        {"8bit", target->missing_types & (SCALAR_SET(I8) | SCALAR_SET(U8))},
+        {"16bit", target->missing_types & (SCALAR_SET(I16) | SCALAR_SET(U16) | SCALARS_HALF)},
+        {"atomic64", target->missing_atomic_types & (SCALAR_SET(I64) | SCALAR_SET(U64))},
+        {info->features, !*info->features},
+    };
+    *out = '\0';
+    for (int i = 0; i < COUNT_OF(features); i++) {
+        size_t used = strlen(out);
+        if (!features[i].missing)
+            snprintf(out + used, size - used, "%s%s", used ? " " : "", features[i].word);
+    }
+}
+
 static void describe(weft_device *device, const struct choice *choice)
 {
+    int group_items = device->info.max_group_items;
+    list_features(&device->info, device->features, sizeof device->features);
     device->description = (weft_device_info){
         .size = sizeof(weft_device_info),
         .name = device->info.name,
         .backend = choice->row->name,
         .index = choice->index,
-        .features = device->info.features,
+        .features = device->features,
         .is_gpu = device->info.is_gpu,
         .compute_units = device->info.compute_units,
         .memory_bytes = device->info.memory_bytes,
+        .driver = device->info.driver,
+        .max_buffer_bytes = device->info.max_buffer_bytes,
+        .local_memory_bytes = device->info.local_memory_bytes,
+        .max_group_items = group_items < MAX_GROUP_ITEMS ? group_items : MAX_GROUP_ITEMS,
     };
 }
 

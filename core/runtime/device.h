@@ -13,6 +13,7 @@ struct weft_device {
     struct backend_device *native;
     struct device_info info;
     weft_device_info description;
+    char features[192];
     bool verbose;
     enum optimization optimization;
     struct cache cache;

@@ -45,6 +45,14 @@ static double milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static weft_status load(const struct job *job, const struct binary *binary)
+{
+    weft_device *device = job->device;
+    struct variant *variant = job->variant;
+    return device->backend->load(device->native, variant->plan, job->kernel, binary,
+                                 &variant->program);
+}
+
 static bool load_cached(const struct job *job)
 {
     weft_device *device = job->device;
@@ -53,8 +61,7 @@ static bool load_cached(const struct job *job)
         return false;
     struct saved_error before;
     error_save(&before);
-    weft_status status =
-        device->backend->load(device->native, job->variant->plan, &binary, &job->variant->program);
+    weft_status status = load(job, &binary);
     error_restore(&before);
     free(binary.bytes);
     return !status;
@@ -68,7 +75,7 @@ static weft_status build_and_load(const struct job *job)
     weft_status status = device->backend->build(device->native, plan, job->source, &binary);
     if (status)
         return status;
-    status = device->backend->load(device->native, plan, &binary, &job->variant->program);
+    status = load(job, &binary);
     if (!status)
         cache_store(&device->cache, job->key, &binary);
     free(binary.bytes);
@@ -81,6 +88,21 @@ static void keep_plan(struct arena *arena, void *context)
     job->variant->plan = plan_make(arena, job->kernel);
 }
 
+/* Tells whether the cache had it. */
+static bool load_binary(struct arena *arena, struct job *job)
+{
+    weft_device *device = job->device;
+    job->source = emit_source(arena, job->kernel);
+    struct text build = {arena};
+    if (device->backend->identify_build(device->native, job->variant->plan, &build))
+        arena_leave(arena);
+    job->key = cache_key(job->source, text_string(&build));
+    bool is_cached = load_cached(job);
+    if (!is_cached && build_and_load(job))
+        arena_leave(arena);
+    return is_cached;
+}
+
 static void compile(struct arena *arena, void *context)
 {
     struct job *job = context;
@@ -88,15 +110,9 @@ static void compile(struct arena *arena, void *context)
     struct variant *variant = job->variant;
     double start = milliseconds();
     job->kernel = pipeline_run(arena, &job->request);
-    job->source = emit_source(arena, job->kernel);
-    struct text build = {arena};
-    if (arena_try(&variant->arena, keep_plan, job) ||
-        device->backend->identify_build(device->native, variant->plan, &build))
+    if (arena_try(&variant->arena, keep_plan, job) || (!device->backend->build && load(job, NULL)))
         arena_leave(arena);
-    job->key = cache_key(job->source, text_string(&build));
-    bool is_cached = load_cached(job);
-    if (!is_cached && build_and_load(job))
-        arena_leave(arena);
+    bool is_cached = device->backend->build && load_binary(arena, job);
     say(device->verbose, "%s %s on %s, in %.1f ms", is_cached ? "cache hit for" : "compiled",
         variant->kernel_name, device->description.backend, milliseconds() - start);
 }

@@ -91,7 +91,13 @@ typedef struct weft_device_info {
     bool is_gpu;
     int compute_units; /* a CPU's threads, a GPU's multiprocessors */
     int64_t memory_bytes;
-    const char *features; /* words with spaces between, such as "f64 avx512" */
+    /* Words with spaces between: "f64", "8bit", "16bit" and "atomic64" for the types and atomics
+     * that kernels may use, then the backend's own, such as "avx512". */
+    const char *features;
+    const char *driver; /* its name and version */
+    int64_t max_buffer_bytes;
+    int64_t local_memory_bytes; /* for one group */
+    int max_group_items;
 } weft_device_info;
 
 /* Both last as long as the device. */

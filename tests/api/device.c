@@ -1,6 +1,7 @@
 /* Choosing and describing devices, NULL handles, and lifetimes. */
 #include "support.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -83,10 +84,24 @@ Test(devices, describes_itself)
 {
     const weft_device_info *info = weft_device_describe(device);
     cr_assert(info->size == sizeof *info && info->compute_units > 0 && info->memory_bytes > 0);
-    cr_assert(info->is_gpu == (strcmp(info->backend, "cpu") != 0));
-    cr_assert(*info->name && strstr(info->features, "f64"));
+    cr_assert(!info->is_gpu || strcmp(info->backend, "cpu") != 0);
+    cr_assert(info->is_gpu || strcmp(info->backend, "cuda") != 0);
+    cr_assert(*info->name && *info->driver && strstr(info->features, "f64 8bit 16bit"));
+    cr_assert(info->max_group_items >= 128 && info->max_group_items <= 1024);
+    cr_assert(info->local_memory_bytes >= 16 << 10 && info->max_buffer_bytes >= 128 << 20);
     cr_assert_str_eq(info->name, weft_device_name(device));
     cr_assert(count_of(".", weft_version()) == 2);
+}
+
+Test(devices, a_buffer_past_the_limit_is_refused_with_both_numbers)
+{
+    int64_t limit = weft_device_describe(device)->max_buffer_bytes;
+    char text[64];
+    snprintf(text, sizeof text, "a buffer of %" PRId64 " bytes", limit + 1);
+    FAILS(weft_fill(weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(limit + 1), NULL), 0),
+          WEFT_ERROR_MEMORY, text);
+    snprintf(text, sizeof text, "limit is %" PRId64 " bytes", limit);
+    SAYS(text);
 }
 
 Test(devices, the_log_says_which_was_picked_and_why)

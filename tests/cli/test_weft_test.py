@@ -42,6 +42,8 @@ def keep(element, given, expected):
         GREET + "//@ output item 1\n//@ output item 0",
         POKE + "//@ error 5\n//@ error 3",
         "//@ run axpy y=[1] x=[1, 2] a=1\n//@ error n = 1 from y",
+        POKE + "//@ expect x=7\n//@ error --on cpu index 5",
+        AXPY + "//@ expect y=[21, 42]\n//@ error --on cuda anything",
         "//@ check",
         f"//@ check -DBAD\n#ifdef BAD\n{WRONG} //@ error missing\n#endif",
         '//@ check\n@kernel void url() @ndrange(1) { @print("//@ nonsense"); }',
@@ -94,6 +96,12 @@ def test_passes(weft, text):
         ("//@ expect y=0\n" + AXPY, 1, "needs a 'run' or 'check'"),
         (POKE + "//@ error", 2, "needs some of the message's text"),
         (POKE + "//@ error 5\n//@ expect x=0", 3, "leaves no arrays"),
+        (AXPY + "//@ error --on cpu anything", 2, "the case succeeded"),
+        (AXPY + "//@ expect y=0\n//@ error --on cuda anything", 2, "y[0] is 21"),
+        (POKE + "//@ error --on cuda index 5", 1, "the case failed:\n"),
+        (AXPY + "//@ skip --on", 2, "--on needs a backend"),
+        (AXPY + "//@ skip --on 'a b", 2, "--on needs a backend"),
+        (AXPY + "//@ skip --only cuda", 2, "the only option of 'skip'"),
         ("//@ check\n//@ output hello", 2, "launches nothing"),
     ],
 )
@@ -117,6 +125,24 @@ def test_counts_go_on_after_a_failure(weft):
     result = weft("test case.weft")
     assert result.returncode == 1
     assert result.stdout.endswith("\n1 passed, 1 failed, 1 skipped\n")
+
+
+@pytest.mark.parametrize(
+    ("skip", "is_skipped"),
+    [
+        ("--on cpu it's slow", True),
+        ("--on=CPU slow", True),
+        ("--on cuda slow", False),
+        ("--on cuda slow\n//@ skip --on cpu slow too", True),
+        ("--on dcuda part of the driver's name", True),
+        ('--on "CC -dcuda" slow', True),
+        ("--on 'cc -dcudb' slow", False),
+    ],
+)
+def test_skip_on_one_device(weft, skip, is_skipped):
+    write(f"//@ check\n//@ skip {skip}")
+    printed = weft.succeeds("test case.weft", env={"WEFT_BACKEND": "cpu", "WEFT_CC": "cc -DCUDA"})
+    assert printed.endswith("0 passed, 0 failed, 1 skipped\n" if is_skipped else "0 failed\n")
 
 
 def test_folders_and_paths_relative_to_the_file(weft):

@@ -62,7 +62,7 @@ static struct backend_program *load_kernel(void)
     struct binary binary;
     struct backend_program *program;
     OK(cuda->build(device, &plan, source, &binary));
-    OK(cuda->load(device, &plan, &binary, &program));
+    OK(cuda->load(device, &plan, NULL, &binary, &program));
     free(binary.bytes);
     return program;
 }

@@ -74,7 +74,7 @@ static weft_status rig_open(struct rig *rig, const char *source)
     *rig = (struct rig){0};
     if (cpu->open(0, &rig->device, &rig->info) || cpu->stream_new(rig->device, &rig->stream) ||
         (source && (cpu->build(rig->device, &plan, source, &rig->binary) ||
-                    cpu->load(rig->device, &plan, &rig->binary, &rig->program)))) {
+                    cpu->load(rig->device, &plan, NULL, &rig->binary, &rig->program)))) {
         rig_close(rig);
         return error_status();
     }
@@ -213,7 +213,7 @@ Test(cpu_driver, loads_each_binary_as_itself)
     cr_assert_eq(next_descriptor(), descriptor);
     cr_assert(gives(&one, 1, 1, 1) && gives(&two, 1, 1, 2));
     struct backend_program *program;
-    FAILS(cpu->load(one.device, &plan, &(struct binary){(char[]){"junk"}, 4}, &program),
+    FAILS(cpu->load(one.device, &plan, NULL, &(struct binary){(char[]){"junk"}, 4}, &program),
           "cannot load");
     rig_close(&one);
     rig_close(&two);
