@@ -77,7 +77,7 @@ static bool is_named(const struct function *function, const char *name)
 
 static bool is_binary(const struct function *function)
 {
-    return strchr(function->expression, ',') != NULL;
+    return strpbrk(function->expression, ",/") != NULL;
 }
 
 static bool is_special(real x)
@@ -117,6 +117,21 @@ static real error_of(const struct sweep *sweep, struct point at, real got, real 
     return fabsl(distance) / ulp(format, fmaxl(fabsl(wanted), terms));
 }
 
+static bool is_subnormal(const struct format *format, real x)
+{
+    return x != 0 && fabsl(x) <= format->min_normal;
+}
+
+/* The language lets Vulkan flush subnormals. The least normal number may have been rounded from
+ * one. */
+static bool may_flush(const struct sweep *sweep, struct point at, real wanted)
+{
+    const struct format *format = sweep->format;
+    return !strcmp(weft_device_describe(sweep->run->device)->backend, "vulkan") &&
+           (is_subnormal(format, at.x) || is_subnormal(format, at.y) ||
+            is_subnormal(format, wanted));
+}
+
 static void judge_waiting(struct sweep *sweep)
 {
     evaluate(sweep->run, sweep->module, (int)(sweep->function - functions), sweep->waiting,
@@ -126,7 +141,7 @@ static void judge_waiting(struct sweep *sweep)
         real got = get(sweep->result, i);
         real wanted = sweep->function->reference(at.x, at.y, sweep->format->single);
         real error = error_of(sweep, at, got, wanted);
-        if (error > sweep->worst.error) {
+        if (error > sweep->worst.error && !may_flush(sweep, at, wanted)) {
             sweep->worst.error = error;
             sweep->worst.got = got;
             sweep->worst.wanted = wanted;

@@ -31,6 +31,11 @@ static real power(real x, real y)
     return isinf(x) ? pow((double)x, (double)y) : powl(x, y);
 }
 
+static real fused(real x, real y, bool single)
+{
+    return single ? fmaf((float)x, (float)y, (float)-x) : fma((double)x, (double)y, (double)-x);
+}
+
 static int saturated(real x)
 {
     return isnan(x) ? 0 : (int)fminl(fmaxl(x, INT_MIN), INT_MAX);
@@ -44,7 +49,9 @@ static int saturated(real x)
     X(fabs, basic, fabs(x), fabsl(x), 0, -4, 4)                                                   \
     X(copysign, basic, copysign(x, y), copysignl(x, y), 0, -4, 4)                                 \
     X(fdim, basic, fdim(x, y), fdiml(x, y), ROUNDED, -4, 4)                                       \
-    X(sqrt, basic, sqrt(x), sqrtl(x), ROUNDED, 0, 4)                                              \
+    X(divide, basic, x / y, single ? (float)x / (float)y : (double)x / (double)y, 0, -4, 4)       \
+    X(fma, basic, fma(x, y, -x), fused(x, y, single), 0, -4, 4)                                   \
+    X(sqrt, basic, sqrt(x), single ? sqrtf((float)x) : sqrt((double)x), 0, 0, 4)                  \
     X(rsqrt, basic, rsqrt(x), 1 / sqrtl(x), 4, 0, 4)                                              \
     X(floor, basic, floor(x), floorl(x), 0, -9, 9)                                                \
     X(ceil, basic, ceil(x), ceill(x), 0, -9, 9)                                                   \

@@ -18,3 +18,5 @@ test(
   timeout: test_timeout,
   suite: 'large',
 )
+
+test('math-emulations', find_program('emulations.sh'), args: weft_command, env: test_env, timeout: test_timeout)
