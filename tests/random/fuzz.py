@@ -127,6 +127,14 @@ def variables_of(configuration: str) -> dict[str, str]:
     return variables
 
 
+def is_available(runner: Path, configuration: str) -> bool:
+    variables = {**os.environ, **variables_of(configuration)}
+    done = subprocess.run([runner, "--probe"], env=variables, capture_output=True, text=True)
+    if done.returncode == SKIPPED:
+        print(f"Skipped {configuration}: {done.stdout.strip()}")
+    return done.returncode != SKIPPED
+
+
 def build(program: Node, folder: Path) -> str:
     """Writes both sources and compiles the oracle. Gives the C compiler's complaint, if any."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -168,7 +176,10 @@ def main() -> int:
     arguments = parse_arguments()
     options = ["--no-subnormals"] if arguments.no_subnormals else []
     runner, keep = arguments.runner.resolve(), arguments.keep.resolve()
-    bench = Bench(runner, keep, arguments.on, options, arguments.reduce)
+    configurations = [each for each in arguments.on if is_available(runner, each)]
+    if not configurations:
+        return SKIPPED
+    bench = Bench(runner, keep, configurations, options, arguments.reduce)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         outcomes = [each for some in pool.map(bench.test, arguments.seeds) for each in some]
     notes = Counter(each for each in outcomes if each.status != "failed")

@@ -1,6 +1,7 @@
 /* Runs one random program in Weft and in C, and compares them.
  *
  *     runner PROGRAM.weft ORACLE.so [--no-subnormals]
+ *     runner --probe        only open the device
  *
  * Each buffer is a view into a larger block, and whole blocks are compared, so that a stray store
  * shows. The first line printed names the outcome. Exits with 0, 1, or 77 for a skip. */
@@ -109,6 +110,14 @@ static int report(const char *text, int status)
     return status;
 }
 
+/* A slip can make a constant index wrong, which Weft refuses even where it would never run. */
+static int report_refusal(void)
+{
+    if (strstr(weft_error(), "is out of range for '"))
+        return report("a constant index is out of range", EXIT_SKIPPED);
+    return report(weft_error(), EXIT_FAILURE);
+}
+
 static bool block_matches(const struct block *block, const struct argument *argument, int number)
 {
     size_t bytes = block->count * argument->size;
@@ -125,7 +134,7 @@ static int launch_and_compare(struct trial *trial, const struct launch *launch)
     if (findings.subnormal && trial->source.avoids_subnormals)
         return report("the program meets a subnormal", EXIT_SKIPPED);
     if (weft_launch_args(weft_kernel_get(trial->module, "fuzz"), NULL, trial->args, launch->count))
-        return report(weft_error(), EXIT_FAILURE);
+        return report_refusal();
     weft_status status = weft_wait(trial->device);
     trial->has_faulted |= findings.fault;
     if (findings.fault && status == WEFT_OK)
@@ -164,7 +173,7 @@ static int run_launch(struct trial *trial, const struct program *program, int nu
 static int run_program(struct trial *trial, const struct program *program)
 {
     if (!trial->module)
-        return report(weft_error(), trial->device ? EXIT_FAILURE : EXIT_SKIPPED);
+        return report_refusal();
     for (int number = 0; number < program->launch_count; number++) {
         /* The same data, whichever launches the reducer has dropped. */
         trial->source.state = program->seed;
@@ -175,8 +184,18 @@ static int run_program(struct trial *trial, const struct program *program)
     return report(trial->has_faulted ? "both met a fault" : "the results match", EXIT_SUCCESS);
 }
 
+static int probe_device(void)
+{
+    weft_device *device = weft_open(NULL);
+    int status = device ? EXIT_SUCCESS : report(weft_error(), EXIT_SKIPPED);
+    weft_close(device);
+    return status;
+}
+
 int main(int count, char **arguments)
 {
+    if (count == 2 && !strcmp(arguments[1], "--probe"))
+        return probe_device();
     bool avoids_subnormals = count == 4 && !strcmp(arguments[3], "--no-subnormals");
     if (count != 3 + avoids_subnormals)
         return report("usage: runner PROGRAM.weft ORACLE.so [--no-subnormals]", 2);
