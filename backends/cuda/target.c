@@ -3,6 +3,7 @@
 #include "backends/cuda/target.h"
 
 #include "emit/c_family.h"
+#include "emit/ptx.h"
 #include "ir/interface.h"
 
 enum {
@@ -19,28 +20,13 @@ enum {
     {                                            \
         name, SCALARS_FLOAT, name "$(f)($0, $1)" \
     }
-#define PTX(instruction, inputs)                                                           \
-    "$T r;\n    asm volatile(\"" instruction ";\" : \"=$(register)\"(r) : \"l\"(a)" inputs \
-    " : \"memory\");\n    return r;"
-#define VALUE(name) ", \"$(register)\"(" name ")"
-#define ATOMIC(name, types, op)                                                             \
-    {                                                                                       \
-        "atomic_" name, types, PTX("atom.$O.gpu.global." op "$W %0, [%1], %2", VALUE("b")), \
-            SPELL_FUNCTION                                                                  \
-    }
 
 static const struct spelling spellings[] = {
-    /* Parts of names and instructions. */
+    /* Parts of names. */
     {"f", SCALAR_SET(F32), "f"},
     {"f", SCALAR_SET(F64), ""},
     {"ll", WORDS_32, ""},
     {"ll", WORDS_64, "ll"},
-    {"sign", SCALARS_SIGNED, "s"},
-    {"sign", SCALARS_UNSIGNED, "u"},
-    {"register", WORDS_32, "r"},
-    {"register", WORDS_64, "l"},
-    {"register", SCALAR_SET(F32), "f"},
-    {"register", SCALAR_SET(F64), "d"},
 
     {"min", SCALARS_FLOAT, "fmin$(f)($0, $1)"},
     {"max", SCALARS_FLOAT, "fmax$(f)($0, $1)"},
@@ -67,24 +53,6 @@ static const struct spelling spellings[] = {
     /* Only these two give 0 for a NaN. */
     {"saturate", SCALAR_SET(I32), "__float2int_rz($0)", 0, SCALAR_SET(F32)},
     {"saturate", SCALAR_SET(U32), "__float2uint_rz($0)", 0, SCALAR_SET(F32)},
-    {"convert", SCALAR_SET(F32),
-     "$T r;\n    asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(r) : \"h\"(a));\n    return r;",
-     SPELL_FUNCTION, SCALAR_SET(F16)},
-    {"convert", SCALAR_SET(F16),
-     "$T r;\n    asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(r) : \"f\"(a));\n    return r;",
-     SPELL_FUNCTION, SCALAR_SET(F32)},
-
-    ATOMIC("add", WORDS, "add.u"),
-    ATOMIC("add", SCALARS_FLOAT, "add.f"),
-    ATOMIC("min", WORDS, "min.$(sign)"),
-    ATOMIC("max", WORDS, "max.$(sign)"),
-    ATOMIC("and", WORDS, "and.b"),
-    ATOMIC("or", WORDS, "or.b"),
-    ATOMIC("xor", WORDS, "xor.b"),
-    ATOMIC("exchange", WORDS, "exch.b"),
-    {"atomic_cas", WORDS, PTX("atom.$O.gpu.global.cas.b$W %0, [%1], %2, %3", VALUE("b") VALUE("c")),
-     SPELL_FUNCTION},
-    {"atomic_load", WORDS, PTX("ld.$O.gpu.global.b$W %0, [%1]", ""), SPELL_FUNCTION},
     {0},
 };
 
@@ -111,7 +79,8 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 }
 
 static const struct dialect dialect = {
-    .spellings = (const struct spelling *const[]){spellings, c_family_spellings, NULL},
+    .spellings =
+        (const struct spelling *const[]){spellings, ptx_spellings, c_family_spellings, NULL},
     .open_file = open_file,
     .function_prefix = "static __device__ __forceinline__ ",
     .table_prefix = "static __device__ const",

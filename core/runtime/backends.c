@@ -1,13 +1,14 @@
 #include "runtime/backends.h"
 
 #include "backends/cuda/target.h"
+#include "backends/opencl/target.h"
 #include "runtime/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct backend cpu_backend, cuda_backend;
+extern const struct backend cpu_backend, cuda_backend, opencl_backend;
 
 #define NOT_WRITTEN "this version of Weft has no such backend; use cuda or cpu"
 
@@ -21,7 +22,13 @@ static const struct backend_row table[] = {
                 "or was given -Dcuda=disabled; install the CUDA toolkit and build again"},
 #endif
     {"vulkan", .absence = NOT_WRITTEN},
-    {"opencl", .absence = NOT_WRITTEN},
+#ifdef WEFT_HAVE_OPENCL
+    {"opencl", .backend = &opencl_backend},
+#else
+    {"opencl", .backend = &(const struct backend){.default_target = opencl_default_target},
+     .absence = "it was left out of this build of Weft, which found no CL/cl.h or was given "
+                "-Dopencl=disabled; install the package opencl-c-headers and build again"},
+#endif
     {"cpu", "openmp", &cpu_backend, .is_fallback = true},
 };
 

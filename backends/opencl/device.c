@@ -1,0 +1,145 @@
+/* Asks a device what it is and what it can do, and makes its target from the answers. */
+#include "backends/opencl/device.h"
+
+#include "runtime/process.h"
+
+#include <CL/cl_ext.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OLDEST_PTX_MAJOR = 7,
+    BUFFER_GRANULE = 256
+};
+
+static int64_t number(const struct backend_device *device, cl_device_info name)
+{
+    return (int64_t)opencl_number(&device->cl, device->id, name);
+}
+
+static int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Empty if the driver does not know it. */
+static const char *device_text(struct arena *arena, const struct backend_device *device,
+                               cl_device_info name)
+{
+    size_t size = 0;
+    device->cl.clGetDeviceInfo(device->id, name, 0, NULL, &size);
+    char *text = arena_alloc(arena, size + 1, 1);
+    device->cl.clGetDeviceInfo(device->id, name, size, text, NULL);
+    return text;
+}
+
+static cl_platform_id platform_of(const struct backend_device *device)
+{
+    cl_platform_id platform = NULL;
+    device->cl.clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+                               NULL);
+    return platform;
+}
+
+static const char *platform_text(struct arena *arena, const struct backend_device *device,
+                                 cl_platform_info name)
+{
+    size_t size = 0;
+    device->cl.clGetPlatformInfo(platform_of(device), name, 0, NULL, &size);
+    char *text = arena_alloc(arena, size + 1, 1);
+    device->cl.clGetPlatformInfo(platform_of(device), name, size, text, NULL);
+    return text;
+}
+
+/* A flat group has all of its items on the first axis. */
+static int max_group_items(const struct backend_device *device)
+{
+    size_t sizes[16] = {MAX_GROUP_ITEMS};
+    device->cl.clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes,
+                               NULL);
+    int64_t most = lesser(number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), (int64_t)sizes[0]);
+    return (int)lesser(most, MAX_GROUP_ITEMS);
+}
+
+static struct opencl_abilities find_abilities(struct arena *arena,
+                                              const struct backend_device *device)
+{
+    const char *extensions = device_text(arena, device, CL_DEVICE_EXTENSIONS);
+    int64_t floats = number(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    return (struct opencl_abilities){
+        .has_f64 = strstr(extensions, "cl_khr_fp64"),
+        .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
+                             strstr(extensions, "cl_khr_int64_extended_atomics"),
+        .has_fma = floats & CL_FP_FMA,
+        .divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+        .has_ptx = strstr(platform_text(arena, device, CL_PLATFORM_VENDOR), "NVIDIA") &&
+                   number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= OLDEST_PTX_MAJOR,
+        .max_group_items = max_group_items(device),
+    };
+}
+
+struct description {
+    struct backend_device *device;
+    struct device_info *info;
+};
+
+static void describe(struct arena *arena, void *context)
+{
+    struct backend_device *device = ((struct description *)context)->device;
+    struct device_info *info = ((struct description *)context)->info;
+    device->abilities = find_abilities(arena, device);
+    opencl_target_make(&device->target, device->abilities);
+    device->memory_bytes = number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+    device->max_buffer_bytes = number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) & -BUFFER_GRANULE;
+    *info = (struct device_info){
+        .is_gpu = opencl_is_gpu(&device->cl, device->id),
+        .memory_bytes = device->memory_bytes,
+        .max_buffer_bytes = device->max_buffer_bytes,
+        .local_memory_bytes = number(device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .max_group_items = device->abilities.max_group_items,
+        .compute_units = (int)number(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .target = &device->target.target,
+    };
+    (void)snprintf(info->name, sizeof info->name, "%s", device_text(arena, device, CL_DEVICE_NAME));
+    (void)snprintf(info->driver, sizeof info->driver, "%s %s",
+                   platform_text(arena, device, CL_PLATFORM_NAME),
+                   device_text(arena, device, CL_DRIVER_VERSION));
+    (void)snprintf(device->identity, sizeof device->identity, "%s\n%s\n%s\n%s", info->name,
+                   info->driver, device_text(arena, device, CL_DEVICE_VERSION),
+                   platform_text(arena, device, CL_PLATFORM_VERSION));
+}
+
+static weft_status start(struct backend_device *device, int index, struct device_info *info)
+{
+    if (opencl_start(&device->cl))
+        return error_status();
+    device->id = device->cl.devices[index];
+    struct arena arena = {0};
+    weft_status status = arena_try(&arena, describe, &(struct description){device, info});
+    arena_free(&arena);
+    if (status)
+        return status;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                          (cl_context_properties)platform_of(device), 0};
+    cl_int result;
+    device->context = device->cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &result);
+    return opencl_check(result, "open the device");
+}
+
+weft_status opencl_open(int index, struct backend_device **out, struct device_info *info)
+{
+    struct backend_device *device = host_allocate(sizeof *device);
+    weft_status status = device ? start(device, index, info) : WEFT_ERROR_MEMORY;
+    if (status)
+        free(device);
+    else
+        *out = device;
+    return status;
+}
+
+void opencl_close(struct backend_device *device)
+{
+    device->cl.clReleaseContext(device->context);
+    free(device);
+}

@@ -1,0 +1,25 @@
+/* One OpenCL device, in a context of its own. */
+#ifndef WEFT_BACKENDS_OPENCL_DEVICE_H
+#define WEFT_BACKENDS_OPENCL_DEVICE_H
+
+#include "backends/opencl/driver.h"
+#include "backends/opencl/target.h"
+#include "runtime/backend.h"
+
+struct backend_device {
+    struct opencl cl;
+    cl_device_id id;
+    cl_context context;
+    struct opencl_abilities abilities;
+    struct opencl_target target;
+    char identity[1024]; /* of the device and its compiler */
+    int64_t memory_bytes, max_buffer_bytes;
+    _Atomic int64_t held_bytes;
+    /* Counts freed memory objects, whose handles the driver may give out again. */
+    _Atomic uint64_t releases;
+};
+
+weft_status opencl_open(int index, struct backend_device **out, struct device_info *info);
+void opencl_close(struct backend_device *device);
+
+#endif

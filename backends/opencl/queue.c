@@ -1,0 +1,78 @@
+/* The first command after a wait is flushed at once. Those that follow share a flush, which a
+ * thread makes a moment later, so a launch among many pays for none. */
+#include "backends/opencl/queue.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    FLUSH_DELAY_NANOSECONDS = 100 * 1000
+};
+
+static void *flush_when_asked(void *context)
+{
+    struct queue *queue = context;
+    for (;;) {
+        sem_wait(&queue->alarm);
+        if (queue->is_closing)
+            return NULL;
+        nanosleep(&(struct timespec){.tv_nsec = FLUSH_DELAY_NANOSECONDS}, NULL);
+        queue->needs_flush = false;
+        queue->cl->clFlush(queue->handle);
+    }
+}
+
+/* The program's signals are not for Weft's thread. */
+static int start_flusher(struct queue *queue)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&queue->flusher, NULL, flush_when_asked, queue);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+weft_status queue_open(const struct backend_device *device, struct queue *out)
+{
+    const struct opencl *cl = &device->cl;
+    cl_int result;
+    *out = (struct queue){cl, cl->clCreateCommandQueue(device->context, device->id, 0, &result)};
+    if (result)
+        return opencl_check(result, "make a queue");
+    sem_init(&out->alarm, 0, 0);
+    int failure = start_flusher(out);
+    if (!failure)
+        return WEFT_OK;
+    sem_destroy(&out->alarm);
+    cl->clReleaseCommandQueue(out->handle);
+    return error_set(WEFT_ERROR_SYSTEM, "cannot start a thread for the OpenCL device: %s",
+                     strerror(failure));
+}
+
+void queue_close(struct queue *queue)
+{
+    queue->is_closing = true;
+    sem_post(&queue->alarm);
+    pthread_join(queue->flusher, NULL);
+    sem_destroy(&queue->alarm);
+    queue->cl->clReleaseCommandQueue(queue->handle);
+}
+
+/* A flush that fails leaves its commands for the next wait, which reports the cause. */
+void queue_flush_soon(struct queue *queue)
+{
+    if (!queue->is_busy)
+        queue->cl->clFlush(queue->handle);
+    else if (!atomic_exchange(&queue->needs_flush, true))
+        sem_post(&queue->alarm);
+    queue->is_busy = true;
+}
+
+cl_int queue_finish(struct queue *queue)
+{
+    queue->is_busy = false;
+    return queue->cl->clFinish(queue->handle);
+}

@@ -1,0 +1,28 @@
+/* A command queue that the device never leaves waiting. A driver may hold commands back until they
+ * are flushed, and a flush can cost as much as a launch. */
+#ifndef WEFT_BACKENDS_OPENCL_QUEUE_H
+#define WEFT_BACKENDS_OPENCL_QUEUE_H
+
+#include "backends/opencl/device.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+
+struct queue {
+    const struct opencl *cl;
+    cl_command_queue handle;
+    bool is_busy; /* something was queued since the last wait */
+    _Atomic bool needs_flush, is_closing;
+    sem_t alarm;
+    pthread_t flusher;
+};
+
+/* `out` must not move afterwards. */
+weft_status queue_open(const struct backend_device *device, struct queue *out);
+void queue_close(struct queue *queue);
+
+/* Call after queueing a command. */
+void queue_flush_soon(struct queue *queue);
+cl_int queue_finish(struct queue *queue);
+
+#endif

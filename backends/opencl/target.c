@@ -1,0 +1,199 @@
+/* How OpenCL's code is written. A built-in function is used only where the specification holds
+ * every device to Weft's bounds; the rest come from the library. */
+#include "backends/opencl/target.h"
+
+#include "emit/c_family.h"
+#include "emit/ptx.h"
+#include "ir/interface.h"
+
+#include <pthread.h>
+
+enum {
+    WORDS_32 = SCALAR_SET(I32) | SCALAR_SET(U32),
+    WORDS_64 = SCALAR_SET(I64) | SCALAR_SET(U64),
+    WORDS = WORDS_32 | WORDS_64,
+    /* OpenCL cannot be asked. Some drivers count an axis's items in 32 bits, and NVIDIA's has
+     * CUDA's limits on the other two axes. */
+    WIDEST_GRID = (1 << 23) - 1,
+};
+
+#define MATH_1(name)                     \
+    {                                    \
+        name, SCALARS_FLOAT, name "($0)" \
+    }
+#define MATH_2(name)                         \
+    {                                        \
+        name, SCALARS_FLOAT, name "($0, $1)" \
+    }
+#define ATOMIC(name, call)                                                       \
+    {                                                                            \
+        "atomic_" name, WORDS,                                                   \
+            "if (weft_$O & weft_release) weft_fence();\n    $T r = $(atom)" call \
+            ";\n    if (weft_$O & weft_acquire) weft_fence();\n    return r;",   \
+            SPELL_FUNCTION                                                       \
+    }
+
+static const struct spelling spellings[] = {
+    {"global", SCALARS_ALL, "global "},
+    {"atom", WORDS_32, "atomic_"},
+    {"atom", WORDS_64, "atom_"},
+
+    {"abs", SCALARS_FLOAT, "fabs($0)"},
+    {"fma", SCALARS_FLOAT, "fma($0, $1, $2)"},
+    // clang-format off
+    MATH_1("sqrt"), MATH_1("rsqrt"), MATH_1("cbrt"), MATH_2("hypot"),
+    MATH_1("floor"), MATH_1("ceil"), MATH_1("trunc"), MATH_1("rint"), MATH_1("round"),
+    MATH_2("copysign"), MATH_2("ldexp"), MATH_2("fmod"), MATH_2("remainder"),
+    MATH_1("exp"), MATH_1("exp2"), MATH_1("exp10"), MATH_1("expm1"),
+    MATH_1("log"), MATH_1("log2"), MATH_1("log10"), MATH_1("log1p"),
+    MATH_1("sin"), MATH_1("cos"), MATH_1("asin"), MATH_1("acos"),
+    MATH_1("sinh"), MATH_1("cosh"), MATH_1("asinh"), MATH_1("acosh"),
+    // clang-format on
+    {"popcount", WORDS, "(int)popcount($0)"},
+    {"clz", WORDS, "(int)clz($0)"},
+    {"mulhi", WORDS, "mul_hi($0, $1)"},
+
+    ATOMIC("add", "add(a, b)"),
+    ATOMIC("min", "min(a, b)"),
+    ATOMIC("max", "max(a, b)"),
+    ATOMIC("and", "and(a, b)"),
+    ATOMIC("or", "or(a, b)"),
+    ATOMIC("xor", "xor(a, b)"),
+    ATOMIC("exchange", "xchg(a, b)"),
+    ATOMIC("cas", "cmpxchg(a, b, c)"),
+    ATOMIC("load", "add(a, ($T)0)"), /* OpenCL 1.2 promises nothing of a volatile read */
+    {0},
+};
+
+static const struct spelling without_exact_division[] = {
+    {"div", SCALAR_SET(F32), NULL},
+    {"sqrt", SCALAR_SET(F32), NULL},
+    {"weft_rough_div", SCALAR_SET(F32), "$0 / $1"},
+    {"weft_rough_rsqrt", SCALAR_SET(F32), "rsqrt($0)"},
+    {0},
+};
+
+static const char extensions[] = "#pragma OPENCL FP_CONTRACT OFF\n"
+                                 "#ifdef cl_khr_fp64\n"
+                                 "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                                 "#endif\n"
+                                 "#ifdef __clang__\n"
+                                 "#define weft_rarely(condition) __builtin_expect(condition, 0)\n"
+                                 "#else\n"
+                                 "#define weft_rarely(condition) (condition)\n"
+                                 "#endif\n";
+
+/* On AMD's and NVIDIA's GPUs, mem_fence() orders accesses only within the group. */
+static const char atomics[] = "#ifdef cl_khr_int64_extended_atomics\n"
+                              "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                              "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n"
+                              "#endif\n"
+                              "#if defined __AMDGCN__\n"
+                              "#define weft_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)\n"
+                              "#elif defined __NV_CL_C_VERSION\n"
+                              "#define weft_fence() asm volatile(\"membar.gl;\" ::: \"memory\")\n"
+                              "#else\n"
+                              "#define weft_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)\n"
+                              "#endif\n"
+                              "enum { weft_relaxed, weft_acquire, weft_release, weft_acq_rel };\n";
+
+static bool has_atomic(const struct ir_kernel *kernel, enum atomic_order weakest)
+{
+    IR_WALK (node, &kernel->body->root)
+        if (node->kind == IR_ATOMIC && node->order >= weakest)
+            return true;
+    return false;
+}
+
+static void open_file(struct text *out, const struct ir_kernel *kernel,
+                      const struct kernel_interface *interface)
+{
+    (void)interface;
+    text_add(out, extensions);
+    if (has_atomic(kernel, ORDER_RELAXED))
+        text_add(out, atomics);
+}
+
+static void print_parameters(struct text *out, const struct ir_kernel *kernel,
+                             const struct kernel_interface *interface)
+{
+    int count = interface->buffers.count;
+    /* A compiler may move an access through a restricted pointer past a fence. */
+    bool is_restricted = kernel->facts.is_disjoint && !has_atomic(kernel, ORDER_ACQUIRE);
+    for (int i = 0; i < count; i++)
+        text_format(out, "\n    global char *%smemory%d,", is_restricted ? "restrict " : "", i);
+    if (!opencl_passes_by_value(count, interface->argument_bytes))
+        text_add(out, "\n    constant struct arguments *weft_arguments)\n"
+                      "#define args (*weft_arguments)\n");
+    else if (count || interface->argument_bytes)
+        text_add(out, "\n    const struct arguments args)\n");
+    else
+        text_add(out, "void)\n");
+}
+
+static void open_kernel(struct text *out, const struct ir_kernel *kernel,
+                        const struct kernel_interface *interface, const char *fields)
+{
+    int count = interface->buffers.count;
+    if (count)
+        fields = arena_format(out->arena, "    ulong offsets[%d];\n%s", count, fields);
+    c_family_argument_block(out, fields);
+    const int *size = kernel->group_size;
+    text_format(out, "kernel __attribute__((reqd_work_group_size(%d, %d, %d))) void %s(", size[0],
+                size[1], size[2], interface->entry);
+    print_parameters(out, kernel, interface);
+    text_add(out, "{\n");
+    for (int i = 0; i < count; i++)
+        text_format(out, "    global void *buffer%d = memory%d + args.offsets[%d];\n", i, i, i);
+}
+
+static const struct dialect dialect = {
+    .open_file = open_file,
+    .open_kernel = open_kernel,
+    .function_prefix = "static inline ",
+    .table_prefix = "constant",
+    .hardware_ids = {"(uint)get_local_id(0)", "(uint)get_local_id(1)", "(uint)get_local_id(2)",
+                     "(uint)get_group_id(0)", "(uint)get_group_id(1)", "(uint)get_group_id(2)"},
+    .unroll_hint = "#pragma unroll 4",
+};
+
+void opencl_target_make(struct opencl_target *out, struct opencl_abilities abilities)
+{
+    *out = (struct opencl_target){.dialect = dialect};
+    const struct spelling **tables = out->spellings;
+    if (abilities.has_ptx)
+        *tables++ = ptx_spellings;
+    if (!abilities.divides_exactly)
+        *tables++ = without_exact_division;
+    *tables++ = spellings;
+    *tables = c_family_spellings;
+    out->dialect.spellings = out->spellings;
+    out->target = (struct target){
+        TARGET_THREADS,
+        &out->dialect,
+        .has_fma = abilities.has_fma,
+        .max_groups = {WIDEST_GRID, UINT16_MAX, UINT16_MAX},
+        .max_group_items = abilities.max_group_items,
+        .missing_types = abilities.has_f64 ? 0 : SCALAR_SET(F64),
+        .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS_64 | SCALAR_SET(F64),
+    };
+}
+
+static struct opencl_target default_target;
+
+static void make_default_target(void)
+{
+    opencl_target_make(&default_target, (struct opencl_abilities){
+                                            .has_f64 = true,
+                                            .has_int64_atomics = true,
+                                            .has_fma = true,
+                                            .divides_exactly = true,
+                                        });
+}
+
+const struct target *opencl_default_target(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_default_target);
+    return &default_target.target;
+}
