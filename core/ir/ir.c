@@ -136,6 +136,6 @@ static int find_step(struct ir_kernel *kernel, const struct ir_node *node, int *
 
 int ir_step_of(struct ir_kernel *kernel, const struct ir_node *node)
 {
-    int fuel = MAX_FORMULA_STEPS / 4;
+    int fuel = MAX_FORMULA_STEPS / 16;
     return find_step(kernel, node, &fuel);
 }

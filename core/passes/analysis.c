@@ -6,7 +6,8 @@
 /* Past this depth of recursion, a value is left opaque. */
 enum {
     DEEPEST_VALUE = 48,
-    DEEPEST_CONDITION = 24
+    PROOF_DEPTH = 8, /* what a nested proof counts for: it takes far more stack */
+    LONGEST_CONDITION = 96
 };
 
 static struct context *add_condition(struct analysis *a, struct context *outer,
@@ -129,9 +130,9 @@ struct polynomial exact_value(struct analysis *a, const struct ir_node *value, s
     if (a->depth >= DEEPEST_VALUE)
         return poly_atom(value);
     struct polynomial p = wrapped_value(a, value);
-    a->depth += DEEPEST_VALUE / 6;
+    a->depth += PROOF_DEPTH;
     bool is_exact = lies_within(a, p, type_interval(value->type), at, PROOF_GUARDED);
-    a->depth -= DEEPEST_VALUE / 6;
+    a->depth -= PROOF_DEPTH;
     return is_exact ? p : poly_atom(value);
 }
 
@@ -180,9 +181,11 @@ static void read_condition(struct analysis *a, struct context *context,
 
 void read_context(struct analysis *a, struct context *context)
 {
-    if (context->is_read)
+    if (context->is_read || a->depth >= DEEPEST_VALUE)
         return;
     context->is_read = true;
-    int fuel = 4 * DEEPEST_CONDITION;
+    int fuel = LONGEST_CONDITION;
+    a->depth += PROOF_DEPTH;
     read_condition(a, context, context->condition, context->value, &fuel);
+    a->depth -= PROOF_DEPTH;
 }

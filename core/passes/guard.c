@@ -1,6 +1,11 @@
 /* Relations between a launch's sizes: their truth for the launch at hand, and as guards. */
 #include "passes/analysis.h"
 
+/* Each costs every launch some nanoseconds. */
+enum {
+    MOST_GUARDS = 128
+};
+
 static const uint64_t *example_values(struct ir_kernel *kernel)
 {
     if (!kernel->example)
@@ -13,7 +18,9 @@ static const uint64_t *example_values(struct ir_kernel *kernel)
 bool make_guard(struct ir_kernel *kernel, const struct polynomial *p, struct guard_term *terms,
                 struct guard *out)
 {
-    if (!kernel->frame || p->is_too_large)
+    const struct formula *formula = &kernel->formula;
+    if (!kernel->frame || p->is_too_large || formula->guards.count >= MOST_GUARDS ||
+        formula->steps.count > MAX_FORMULA_STEPS / 4)
         return false;
     for (int i = 0; i < p->count; i++) {
         terms[i] = (struct guard_term){p->terms[i].coefficient, p->terms[i].degree};

@@ -44,9 +44,19 @@ static double mid_range_value(const struct splitter *s, const struct polynomial 
     return sum;
 }
 
+static bool can_copy_rest(const struct splitter *s, const struct polynomial *p)
+{
+    for (const struct term *term = p->terms + 1; term < p->terms + p->count; term++)
+        for (int i = 0; i < term->degree; i++)
+            if (ir_step_of(s->analysis->kernel, term->atoms[i]) < 0)
+                return false;
+    return true;
+}
+
 static void require(struct splitter *s, struct polynomial condition)
 {
-    if (!slope_of(s, &condition) || is_nonnegative(s->analysis, condition, NULL, PROOF_STATIC))
+    if (!slope_of(s, &condition) || is_nonnegative(s->analysis, condition, NULL, PROOF_STATIC) ||
+        s->condition_count == MAX_CONDITIONS || !can_copy_rest(s, &condition))
         return;
     for (int i = 0; i < s->condition_count; i++) {
         struct polynomial excess = poly_subtract(condition, s->conditions[i]);
@@ -56,8 +66,7 @@ static void require(struct splitter *s, struct polynomial condition)
             s->conditions[i] = condition;
         return;
     }
-    if (s->condition_count < MAX_CONDITIONS)
-        s->conditions[s->condition_count++] = condition;
+    s->conditions[s->condition_count++] = condition;
 }
 
 static void note_comparison(struct splitter *s, const struct ir_node *node)

@@ -7,7 +7,8 @@
 enum {
     FUEL = 160,
     DEEPEST_PROOF = 20,
-    MAX_PENDING = 8
+    MAX_PENDING = 8,
+    MOST_CONTEXTS = 64
 };
 
 struct prover {
@@ -81,7 +82,9 @@ static bool try_fact(struct prover *p, const struct goal *goal, const struct pol
 
 static bool try_context(struct prover *p, const struct goal *goal, struct context *at)
 {
-    for (struct context *context = at; context && p->fuel > 0; context = context->outer) {
+    int looked = 0;
+    for (struct context *context = at; context && p->fuel > 0 && looked++ < MOST_CONTEXTS;
+         context = context->outer) {
         read_context(p->a, context);
         for (int i = 0; i < context->facts.count; i++) {
             struct polynomial fact = context->facts.items[i];
