@@ -8,12 +8,14 @@
 #include <unistd.h>
 
 enum {
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    MAX_BACKENDS = 8
 };
 
 enum state {
     LEFT_OUT,
     CHOSEN,
+    NAMED, /* with its backend */
     SKIPPED,
     FAILED,
     MEASURED
@@ -33,7 +35,7 @@ static void print_usage(FILE *out)
 {
     fputs("usage: bench [BACKEND | NAME | BACKEND/NAME]...\n\n"
           "Times Weft beside its peers. Run it from the top of the source tree. With no argument,\n"
-          "it runs all of these rows whose backend starts:\n",
+          "it runs all of these rows whose backend starts, on a GPU if it is meant for one:\n",
           out);
     for (int i = 0; i < row_count; i++)
         fprintf(out, "  %s\n", full_name(&rows[i]));
@@ -43,48 +45,70 @@ static bool choose_rows(const char *word, struct result *results)
 {
     bool found = false;
     for (int i = 0; i < row_count; i++) {
-        if (!word || strcmp(word, rows[i].backend) == 0 || strcmp(word, rows[i].name) == 0 ||
-            strcmp(word, full_name(&rows[i])) == 0) {
-            results[i].state = CHOSEN;
-            found = true;
-        }
+        bool is_named =
+            word && (strcmp(word, rows[i].backend) == 0 || strcmp(word, full_name(&rows[i])) == 0);
+        if (!is_named && word && strcmp(word, rows[i].name) != 0)
+            continue;
+        if (results[i].state != NAMED)
+            results[i].state = is_named ? NAMED : CHOSEN;
+        found = true;
     }
     return found;
 }
 
+/* What is known of the backends that have been tried. */
+struct survey {
+    FILE *out;
+    struct finding {
+        const char *backend;
+        bool starts, is_fit;
+    } findings[MAX_BACKENDS];
+    int count;
+};
+
 /* Says what the backend's device is, or why there is none. */
-static bool introduce(const char *backend, FILE *out)
+static struct finding introduce(const char *backend, FILE *out)
 {
     weft_device *device = weft_open(backend);
     if (!device) {
-        fprintf(out, "%s: skipped: %s\n", backend, weft_error());
-        return false;
+        fprintf(out, "%s: does not start: %s\n", backend, weft_error());
+        return (struct finding){backend};
     }
     const weft_device_info *info = weft_device_describe(device);
-    fprintf(out, "%s: %s (%s), %d %s\n", backend, info->name, info->features, info->compute_units,
-            info->is_gpu ? "multiprocessors" : "threads");
+    bool is_fit = info->is_gpu || strcmp(backend, "cpu") == 0;
+    fprintf(out, "%s: %s (%s), %d compute units%s\n", backend, info->name, info->features,
+            info->compute_units, is_fit ? "" : "; not a GPU, so its rows run only if named");
     weft_close(device);
-    return true;
+    return (struct finding){backend, true, is_fit};
+}
+
+static struct finding look_up(struct survey *survey, const char *backend)
+{
+    for (int i = 0; i < survey->count; i++)
+        if (strcmp(survey->findings[i].backend, backend) == 0)
+            return survey->findings[i];
+    return survey->findings[survey->count++] = introduce(backend, survey->out);
+}
+
+static enum state try_row(struct survey *survey, const struct row *row, const char *scratch,
+                          struct result *result)
+{
+    bool is_named = result->state == NAMED;
+    struct finding own = look_up(survey, row->backend);
+    if (!own.starts)
+        return is_named ? FAILED : SKIPPED;
+    if (!(own.is_fit || is_named) || (row->baseline && !look_up(survey, row->baseline).starts))
+        return SKIPPED;
+    fprintf(stderr, "measuring %s\n", full_name(row));
+    return measure_row(row, scratch, &result->figures) ? MEASURED : FAILED;
 }
 
 static void measure_rows(struct result *results, const char *scratch, FILE *devices)
 {
-    const char *backend = "";
-    bool starts = false;
-    for (int i = 0; i < row_count; i++) {
-        if (results[i].state != CHOSEN)
-            continue;
-        if (strcmp(backend, rows[i].backend) != 0) {
-            backend = rows[i].backend;
-            starts = introduce(backend, devices);
-        }
-        results[i].state = SKIPPED;
-        if (starts) {
-            fprintf(stderr, "measuring %s\n", full_name(&rows[i]));
-            bool worked = measure_row(&rows[i], scratch, &results[i].figures);
-            results[i].state = worked ? MEASURED : FAILED;
-        }
-    }
+    struct survey survey = {devices};
+    for (int i = 0; i < row_count; i++)
+        if (results[i].state != LEFT_OUT)
+            results[i].state = try_row(&survey, &rows[i], scratch, &results[i]);
 }
 
 static const char *amount(const struct row *row, double value)
@@ -100,7 +124,7 @@ static const char *amount(const struct row *row, double value)
 
 static void print_line(const char *const cells[7])
 {
-    printf("| %-18s | %8s | %8s | %8s | %13s | %-14s | %-7s |\n", cells[0], cells[1], cells[2],
+    printf("| %-20s | %8s | %8s | %8s | %13s | %-14s | %-7s |\n", cells[0], cells[1], cells[2],
            cells[3], cells[4], cells[5], cells[6]);
 }
 

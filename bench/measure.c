@@ -58,26 +58,36 @@ static bool spawn_probe(enum probe probe, const struct row *row, const char *scr
     return true;
 }
 
+/* Drivers have caches of their own, which must be as empty as Weft's. */
 static void use_empty_cache(const char *scratch)
 {
+    static const char *const variables[] = {"WEFT_CACHE_DIR", "CUDA_CACHE_PATH",
+                                            "__GL_SHADER_DISK_CACHE_PATH", "MESA_SHADER_CACHE_DIR",
+                                            "POCL_CACHE_DIR"};
     char *folder = formatted("%s/cache-XXXXXX", scratch);
     if (!mkdtemp(folder))
         die("cannot make a folder in %s", scratch);
-    setenv("WEFT_CACHE_DIR", folder, true);
+    for (int i = 0; i < COUNT_OF(variables); i++)
+        setenv(variables[i], folder, true);
+}
+
+static bool spawn_cold(enum probe probe, const struct row *row, const char *scratch,
+                       struct figures *out)
+{
+    use_empty_cache(scratch);
+    return spawn_probe(probe, row, scratch, out);
 }
 
 static bool measure_first_launches(const struct row *row, const char *scratch, struct figures *out)
 {
     bool is_warm = row->measure == MEASURE_WARM_LAUNCH;
-    if (is_warm && !spawn_probe(PROBE_FIRST_LAUNCH, row, scratch, out))
+    if (is_warm && !spawn_cold(PROBE_FIRST_LAUNCH, row, scratch, out))
         return false;
     double ours[PROCESS_ROUNDS], peers[PROCESS_ROUNDS];
     for (int round = 0; round < PROCESS_ROUNDS; round++) {
-        if (!is_warm)
-            use_empty_cache(scratch);
         struct figures launch, compiler = {0};
-        if (!spawn_probe(PROBE_FIRST_LAUNCH, row, scratch, &launch) ||
-            (row->platform && !spawn_probe(PROBE_COMPILER, row, scratch, &compiler)))
+        if (!(is_warm ? spawn_probe : spawn_cold)(PROBE_FIRST_LAUNCH, row, scratch, &launch) ||
+            (row->platform && !spawn_cold(PROBE_COMPILER, row, scratch, &compiler)))
             return false;
         ours[round] = launch.weft;
         peers[round] = compiler.peer;
@@ -88,11 +98,10 @@ static bool measure_first_launches(const struct row *row, const char *scratch, s
 
 bool measure_row(const struct row *row, const char *scratch, struct figures *out)
 {
-    use_empty_cache(scratch);
     if (row->measure == MEASURE_STEADY)
-        return spawn_probe(PROBE_STEADY, row, scratch, out);
+        return spawn_cold(PROBE_STEADY, row, scratch, out);
     if (row->measure == MEASURE_MEMORY)
-        return spawn_probe(PROBE_COMPILER, row, scratch, out) &&
+        return spawn_cold(PROBE_COMPILER, row, scratch, out) &&
                spawn_probe(PROBE_MEMORY, row, scratch, out);
     return measure_first_launches(row, scratch, out);
 }

@@ -1,4 +1,19 @@
-# The peers are not built here: the benchmark compiles them on the machine where it runs.
+# The benchmark compiles the CPU's and CUDA's peers on the machine where it runs. A machine with an
+# OpenCL or Vulkan driver seldom has the headers, so those peers are built here, beside it.
+opencl_dep = dependency('OpenCL', required: false, disabler: true)
+vulkan_dep = dependency('vulkan', required: false, disabler: true)
+shaderc_dep = dependency('shaderc', required: false, disabler: true)
+foreach platform, needs : {'opencl': [opencl_dep], 'vulkan': [vulkan_dep, shaderc_dep]}
+  foreach peer : ['compiler', 'empty']
+    shared_module(
+      platform + '-' + peer,
+      'peers' / platform / peer + '.c',
+      name_prefix: '',
+      dependencies: needs,
+    )
+  endforeach
+endforeach
+
 executable(
   'bench',
   'main.c',

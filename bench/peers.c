@@ -1,8 +1,11 @@
-/* Peers are compiled where they run, so that -march=native means this machine even when the
- * benchmark was built on another. */
+/* Peers with work to do are compiled where they run, so that -march=native means this machine even
+ * when the benchmark was built on another. */
 #include "peers.h"
 
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -28,14 +31,37 @@ static void build(const struct platform *platform, const char *name, const char 
         die("cannot build %s", source);
 }
 
-struct peer peer_load(const struct platform *platform, const char *name, const char *scratch)
+static const char *own_folder(void)
 {
-    const char *path = formatted("%s/%s-%s.so", scratch, platform->folder, name);
-    if (access(path, F_OK) != 0)
-        build(platform, name, path);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    char path[PATH_MAX];
+    if (!realpath("/proc/self/exe", path))
+        die("cannot find this program's folder");
+    return formatted("%s", dirname(path));
+}
+
+static const char *find_library(const struct platform *platform, const char *name,
+                                const char *scratch)
+{
+    const char *folder = platform->command ? scratch : own_folder();
+    const char *path = formatted("%s/%s-%s.so", folder, platform->folder, name);
+    if (access(path, F_OK) == 0)
+        return path;
+    if (!platform->command)
+        die("%s is missing; build it where the packages in docs/performance.md are installed",
+            path);
+    build(platform, name, path);
+    return path;
+}
+
+struct peer peer_load(const struct platform *platform, const char *name, const char *scratch,
+                      const weft_device *device)
+{
+    void *library = dlopen(find_library(platform, name, scratch), RTLD_NOW | RTLD_LOCAL);
     if (!library)
         die("%s", dlerror());
+    __typeof__(peer_open) *open_device = dlsym(library, "peer_open");
+    if (open_device)
+        open_device(weft_device_name(device));
     return (struct peer){
         .run = dlsym(library, "peer_run"),
         .compile = dlsym(library, "peer_compile"),

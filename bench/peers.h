@@ -5,14 +5,15 @@
 #include "peers/peer.h"
 #include "support.h"
 
-/* A folder under bench/peers, and how to make a shared library of a file in it. */
+/* A folder under bench/peers, and how to make a shared library of a file in it. With no command,
+ * the build has left the library beside this program. */
 struct platform {
     const char *folder, *extension;
     const char *const *command; /* before the file; NULL ends both lists */
     const char *const *libraries;
 };
 
-/* `run` or `compile` may be NULL. */
+/* What a peer does not define is NULL. */
 struct peer {
     __typeof__(peer_run) *run;
     __typeof__(peer_compile) *compile;
@@ -21,7 +22,8 @@ struct peer {
     __typeof__(peer_wait) *wait;
 };
 
-/* The library is kept in `scratch`, and built if it is not there. */
-struct peer peer_load(const struct platform *platform, const char *name, const char *scratch);
+/* A library that is built here is kept in `scratch`. */
+struct peer peer_load(const struct platform *platform, const char *name, const char *scratch,
+                      const weft_device *device);
 
 #endif

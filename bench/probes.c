@@ -13,12 +13,17 @@ enum {
 
 static const double shortest_round_seconds = 0.04;
 
-struct trial {
-    const struct row *row;
-    struct problem problem;
+/* The problem, on one of Weft's devices. */
+struct weft_side {
     weft_device *device;
     weft_kernel *kernel;
     weft_arg args[WEFT_MAX_ARGS];
+};
+
+struct trial {
+    const struct row *row;
+    struct problem problem;
+    struct weft_side ours, baseline;
     struct peer peer;
     struct peer_arg peer_args[WEFT_MAX_ARGS];
 };
@@ -31,31 +36,39 @@ static weft_arg weft_argument(weft_device *device, const struct argument *argume
                                       : WEFT_ARG((int)argument->number);
 }
 
+static void open_side(struct weft_side *side, const char *backend, const struct problem *problem)
+{
+    side->device = weft_open(backend);
+    for (int i = 0; i < problem->count; i++)
+        side->args[i] = weft_argument(side->device, &problem->arguments[i]);
+    must(weft_wait(side->device));
+}
+
 /* Does all that comes before the kernel's source is read. */
 static void set_up_weft(struct trial *trial, const struct row *row)
 {
-    *trial = (struct trial){.row = row, .device = weft_open(row->backend)};
+    *trial = (struct trial){.row = row};
     row->workload->prepare(&trial->problem, row->size);
-    for (int i = 0; i < trial->problem.count; i++)
-        trial->args[i] = weft_argument(trial->device, &trial->problem.arguments[i]);
-    must(weft_wait(trial->device));
+    open_side(&trial->ours, row->backend, &trial->problem);
 }
 
-static void load_kernel(struct trial *trial)
+static void load_kernel(struct weft_side *side, const struct row *row)
 {
-    const char *name = trial->row->workload->name;
-    weft_module *module = weft_load(trial->device, formatted("bench/kernels/%s.weft", name), NULL);
-    trial->kernel = weft_kernel_get(module, name);
+    const char *name = row->workload->name;
+    weft_module *module = weft_load(side->device, formatted("bench/kernels/%s.weft", name), NULL);
+    side->kernel = weft_kernel_get(module, name);
 }
 
 static void set_up_peer(struct trial *trial, const char *scratch)
 {
-    trial->peer = peer_load(trial->row->platform, trial->row->workload->name, scratch);
+    trial->peer =
+        peer_load(trial->row->platform, trial->row->workload->name, scratch, trial->ours.device);
     for (int i = 0; i < trial->problem.count; i++) {
         const struct argument *argument = &trial->problem.arguments[i];
         struct peer_arg *arg = &trial->peer_args[i];
         arg->number = argument->number;
-        arg->data = argument->data ? trial->peer.upload(argument->data, argument->bytes) : NULL;
+        if (argument->data && trial->peer.upload)
+            arg->data = trial->peer.upload(argument->data, argument->bytes);
         for (int axis = 0; axis < argument->shape.rank; axis++)
             arg->extents[axis] = argument->shape.extents[axis];
     }
@@ -64,11 +77,21 @@ static void set_up_peer(struct trial *trial, const char *scratch)
 /* Queues `count` launches, and waits once. */
 typedef void side(const struct trial *trial, long count);
 
-static void run_weft(const struct trial *trial, long count)
+static void launch(const struct weft_side *on, int argument_count, long count)
 {
     for (long i = 0; i < count; i++)
-        must(weft_launch_args(trial->kernel, NULL, trial->args, trial->problem.count));
-    must(weft_wait(trial->device));
+        must(weft_launch_args(on->kernel, NULL, on->args, argument_count));
+    must(weft_wait(on->device));
+}
+
+static void run_weft(const struct trial *trial, long count)
+{
+    launch(&trial->ours, trial->problem.count, count);
+}
+
+static void run_baseline(const struct trial *trial, long count)
+{
+    launch(&trial->baseline, trial->problem.count, count);
 }
 
 static void run_peer(const struct trial *trial, long count)
@@ -102,8 +125,11 @@ static void compare_outputs(const struct trial *trial)
         if (!argument->is_output)
             continue;
         void *ours = zeroed(argument->bytes);
-        must(weft_read(trial->args[i].as.buffer, ours, argument->bytes));
-        trial->peer.download(argument->data, trial->peer_args[i].data, argument->bytes);
+        must(weft_read(trial->ours.args[i].as.buffer, ours, argument->bytes));
+        if (trial->row->baseline)
+            must(weft_read(trial->baseline.args[i].as.buffer, argument->data, argument->bytes));
+        else
+            trial->peer.download(argument->data, trial->peer_args[i].data, argument->bytes);
         check_output(trial->row->workload, argument, ours, argument->data);
         free(ours);
     }
@@ -113,12 +139,16 @@ static struct figures probe_steady(const struct row *row, const char *scratch)
 {
     struct trial trial;
     set_up_weft(&trial, row);
-    load_kernel(&trial);
+    load_kernel(&trial.ours, row);
     if (row->platform)
         set_up_peer(&trial, scratch);
+    if (row->baseline) {
+        open_side(&trial.baseline, row->baseline, &trial.problem);
+        load_kernel(&trial.baseline, row);
+    }
 
-    side *const sides[] = {run_weft, run_peer};
-    int side_count = row->platform ? 2 : 1;
+    side *const sides[] = {run_weft, row->baseline ? run_baseline : run_peer};
+    int side_count = row->platform || row->baseline ? 2 : 1;
     long batches[2] = {0};
     double times[2][ROUNDS] = {0};
     for (int s = 0; s < side_count; s++)
@@ -126,7 +156,7 @@ static struct figures probe_steady(const struct row *row, const char *scratch)
     for (int round = 0; round < ROUNDS; round++)
         for (int s = 0; s < side_count; s++)
             times[s][round] = time_batch(sides[s], &trial, batches[s]) / (double)batches[s];
-    if (row->platform)
+    if (side_count == 2)
         compare_outputs(&trial);
     return (struct figures){median(times[0], ROUNDS), median(times[1], ROUNDS)};
 }
@@ -137,7 +167,7 @@ static struct figures probe_first_launch(const struct row *row, const char *scra
     struct trial trial;
     set_up_weft(&trial, row);
     double start = seconds_now();
-    load_kernel(&trial);
+    load_kernel(&trial.ours, row);
     run_weft(&trial, 1);
     return (struct figures){.weft = seconds_now() - start};
 }
@@ -155,15 +185,16 @@ static struct figures probe_compiler(const struct row *row, const char *scratch)
 {
     struct trial trial;
     set_up_weft(&trial, row);
-    load_kernel(&trial);
-    char *source = weft_emit(trial.kernel, row->backend, NULL, trial.args, trial.problem.count);
+    load_kernel(&trial.ours, row);
+    char *source =
+        weft_emit(trial.ours.kernel, row->backend, NULL, trial.ours.args, trial.problem.count);
     if (!source)
         die("%s", weft_error());
     FILE *file = open_source(scratch, "w");
     fputs(source, file);
     fclose(file);
 
-    struct peer peer = peer_load(row->platform, "compiler", scratch);
+    struct peer peer = peer_load(row->platform, "compiler", scratch, trial.ours.device);
     double start = seconds_now();
     peer.compile(source, scratch);
     double seconds = seconds_now() - start;
@@ -194,7 +225,7 @@ static struct figures probe_memory(const struct row *row, const char *scratch)
     if (getdelim(&source, &capacity, '\0', file) < 0)
         die("the generated source is empty");
     fclose(file);
-    struct peer peer = peer_load(row->platform, "compiler", scratch);
+    struct peer peer = peer_load(row->platform, "compiler", scratch, NULL);
     peer.download(source, peer.upload(source, 1), 1);
     peer.compile(source, scratch);
     free(source);

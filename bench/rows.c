@@ -1,6 +1,6 @@
 /* The benchmark's contents. A workload is a kernel in bench/kernels, with a function here that
  * makes its arguments. A row runs one on a backend, beside the file of the same name in a
- * platform's folder. */
+ * platform's folder, or beside itself on another backend. */
 #include "rows.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -19,6 +19,9 @@ static const struct platform cuda = {
     WORDS("nvcc", "-O3", "-arch=native", "-Xcompiler=-fPIC", "-shared"),
     WORDS("-ldl"),
 };
+
+static const struct platform opencl = {"opencl"};
+static const struct platform vulkan = {"vulkan"};
 
 static void prepare_mandelbrot(struct problem *problem, int64_t side)
 {
@@ -124,6 +127,24 @@ const struct row rows[] = {
     {"cuda", "first-launch", &triad, 1024, &cuda, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
     {"cuda", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
     {"cuda", "host-memory", &black_scholes, 1024, &cuda, UNDER, 10e6, MEASURE_MEMORY},
+
+    {"vulkan", "triad", &triad, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
+    {"vulkan", "matmul", &matmul, 4096, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
+    {"vulkan", "stencil", &stencil, 16384, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
+    {"vulkan", "black-scholes", &black_scholes, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.8,
+     .baseline = "cuda"},
+    {"vulkan", "empty-launch", &empty, 1, &vulkan, TIME_AT_MOST, 1.5},
+    {"vulkan", "first-launch", &triad, 1024, &vulkan, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
+    {"vulkan", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
+
+    {"opencl", "triad", &triad, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
+    {"opencl", "matmul", &matmul, 4096, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
+    {"opencl", "stencil", &stencil, 16384, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
+    {"opencl", "black-scholes", &black_scholes, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.8,
+     .baseline = "cuda"},
+    {"opencl", "empty-launch", &empty, 1, &opencl, TIME_AT_MOST, 1.3},
+    {"opencl", "first-launch", &triad, 1024, &opencl, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
+    {"opencl", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
 };
 
 const int row_count = COUNT_OF(rows);

@@ -22,10 +22,11 @@ struct row {
     const char *backend, *name;
     const struct workload *workload;
     int64_t size;
-    const struct platform *platform; /* NULL if there is no peer */
+    const struct platform *platform; /* of the peer; may be NULL */
     enum goal goal;
     double target;
     enum measure measure;
+    const char *baseline; /* the peer is Weft itself, on this backend */
 };
 
 extern const struct row rows[];

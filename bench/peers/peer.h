@@ -1,6 +1,6 @@
-/* What a peer's library exports. Each peer is one file, which the benchmark compiles on the machine
- * where it runs. The file defines peer_run() or peer_compile(), and its folder's platform.h defines
- * the rest. A peer that fails says why and exits. */
+/* What a peer's library exports. Each peer is one file, which defines peer_run() or peer_compile().
+ * Its folder's platform.h defines what it needs of the rest. A peer that fails says why and exits.
+ */
 #ifndef WEFT_BENCH_PEERS_PEER_H
 #define WEFT_BENCH_PEERS_PEER_H
 
@@ -22,6 +22,8 @@ void peer_run(const struct peer_arg *args);
 /* Compiles Weft's generated source with the compiler and flags that the backend uses. */
 void peer_compile(const char *source, const char *scratch_folder);
 
+/* Comes first, on a platform that must be told which device Weft has. */
+void peer_open(const char *device_name);
 /* A copy of `data` on the device. */
 void *peer_upload(const void *data, size_t bytes);
 void peer_download(void *to, const void *from, size_t bytes);
