@@ -72,6 +72,13 @@ static const struct advice foreign_words[] = {
     {"remquo remquof", "write 'remainder(x, y)' and 'rint(x / y)'"},
     {"nan nanf", "write 'NAN'"},
     {"fpclassify", "use 'isnan', 'isinf', 'isfinite' or 'isnormal'"},
+    {"isgreater isgreaterequal isless islessequal islessgreater isunordered",
+     "compare with '<' and its kin, and test with 'isnan'"},
+    {"scalbln scalblnf", "write 'ldexp(x, e)'"},
+    {"offsetof", "structs have the host compiler's layout; test it with 'sizeof'"},
+    {"PRId32 PRIu32 PRIx32 PRId64 PRIi64 PRIu64 PRIx64",
+     "write the conversion itself, such as %u, or %ld and %lu for 64 bits"},
+    {"and or not", "write '&&', '||' or '!'"},
     {"div ldiv", "write 'a / b' and 'a % b'"},
     {"rand srand random", "hash the item's index, or pass random numbers in a buffer"},
     {"atomicAdd atomicSub atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExch atomicCAS "
@@ -84,7 +91,7 @@ static const struct advice foreign_words[] = {
     {"uchar ushort uint ulong", "write 'u8', 'u16', 'u32' or 'u64'"},
     {"float2 float3 float4 double2 double3 double4 int2 int3 int4 vec2 vec3 vec4",
      "use an array value, as in 'float v[3];', or a struct"},
-    {"Float32 Float64 Int32 Int64", "write 'float', 'double', 'int' or 'long'"},
+    {"Float32 Float64 Int32 Int64 float_t double_t", "write 'float', 'double', 'int' or 'long'"},
     {"pi PI", "write 'M_PI'"},
 };
 

@@ -36,7 +36,7 @@ enum node_kind {
     NODE_LABELLED,   /* a generic argument, given by the token's name */
     NODE_BRACES,     /* items... */
     NODE_DESIGNATED, /* designators..., value; a designator is a NODE_FIELD or an index */
-    NODE_FIELD,      /* `.name` as a designator, or a struct's member: type */
+    NODE_FIELD,      /* `.name` as a designator, or a struct's member: type; `is_const` */
     NODE_UNDEF,
 
     NODE_TYPE_VOID,
@@ -68,7 +68,7 @@ struct node {
     const struct token *token; /* where errors point */
     const struct node *const *children;
     int count;
-    bool is_postfix, tests_last, unroll;
+    bool is_postfix, tests_last, unroll, is_const;
     const char *text; /* also the spelling of a type or an extent */
     const struct symbol *symbol;
     union {
@@ -111,7 +111,7 @@ struct symbol {
     int index;
     int rank; /* of a view parameter, or of the array that a typedef names */
     bool is_const, is_view;
-    bool is_extent; /* a parameter that an extent reads, which makes it read-only */
+    bool is_extent; /* a parameter that an extent reads, which makes it a read-only long */
 
     struct symbol *previous;            /* visible, and declared just before */
     struct symbol *hidden, *hidden_tag; /* what its name meant before */

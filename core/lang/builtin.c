@@ -23,6 +23,12 @@ static const struct alias {
     {"llround", OP_ROUND, SCALARS_FLOAT, true},
     {"lrint", OP_RINT, SCALARS_FLOAT, true},
     {"llrint", OP_RINT, SCALARS_FLOAT, true},
+    {"INT8_C", OP_CONVERT, SCALAR_SET(I32)},
+    {"INT16_C", OP_CONVERT, SCALAR_SET(I32)},
+    {"UINT8_C", OP_CONVERT, SCALAR_SET(I32)},
+    {"UINT16_C", OP_CONVERT, SCALAR_SET(I32)},
+    {"INTMAX_C", OP_CONVERT, SCALAR_SET(I64)},
+    {"UINTMAX_C", OP_CONVERT, SCALAR_SET(U64)},
     {"INT32_C", OP_CONVERT, SCALAR_SET(I32)},
     {"INT64_C", OP_CONVERT, SCALAR_SET(I64)},
     {"UINT32_C", OP_CONVERT, SCALAR_SET(U32)},
@@ -109,6 +115,15 @@ static const struct {
     SIGNED(INT64, 64, SCALAR_I64),
     SIGNED(INTMAX, 64, SCALAR_I64),
     SIGNED(PTRDIFF, 64, SCALAR_I64),
+    SIGNED(INTPTR, 64, SCALAR_I64),
+    SIGNED(INT_LEAST8, 8, SCALAR_I32),
+    SIGNED(INT_LEAST16, 16, SCALAR_I32),
+    SIGNED(INT_LEAST32, 32, SCALAR_I32),
+    SIGNED(INT_LEAST64, 64, SCALAR_I64),
+    SIGNED(INT_FAST8, 8, SCALAR_I32),
+    SIGNED(INT_FAST16, 64, SCALAR_I64),
+    SIGNED(INT_FAST32, 64, SCALAR_I64),
+    SIGNED(INT_FAST64, 64, SCALAR_I64),
     UNSIGNED(UCHAR, 8, SCALAR_I32),
     UNSIGNED(USHRT, 16, SCALAR_I32),
     UNSIGNED(UINT, 32, SCALAR_U32),
@@ -119,6 +134,15 @@ static const struct {
     UNSIGNED(UINT32, 32, SCALAR_U32),
     UNSIGNED(UINT64, 64, SCALAR_U64),
     UNSIGNED(UINTMAX, 64, SCALAR_U64),
+    UNSIGNED(UINTPTR, 64, SCALAR_U64),
+    UNSIGNED(UINT_LEAST8, 8, SCALAR_I32),
+    UNSIGNED(UINT_LEAST16, 16, SCALAR_I32),
+    UNSIGNED(UINT_LEAST32, 32, SCALAR_U32),
+    UNSIGNED(UINT_LEAST64, 64, SCALAR_U64),
+    UNSIGNED(UINT_FAST8, 8, SCALAR_I32),
+    UNSIGNED(UINT_FAST16, 64, SCALAR_U64),
+    UNSIGNED(UINT_FAST32, 64, SCALAR_U64),
+    UNSIGNED(UINT_FAST64, 64, SCALAR_U64),
     UNSIGNED(SIZE, 64, SCALAR_U64),
     INT(FLT_RADIX),
     INT(FLT_MANT_DIG),
@@ -169,7 +193,7 @@ static struct builtin find_float_op(const char *name, size_t length)
     return found;
 }
 
-static struct builtin find_constant(const char *name, size_t length)
+struct builtin builtin_find_constant(const char *name, size_t length)
 {
     for (int i = 0; i < COUNT_OF(floats); i++)
         if (matches(floats[i].name, name, length))
@@ -206,7 +230,7 @@ struct builtin builtin_find(const char *name)
     if (!found.kind)
         found = find_float_op(name, length);
     if (!found.kind)
-        found = find_constant(name, length);
+        found = builtin_find_constant(name, length);
     if (!found.kind)
         found.kind = find_generic(name);
     return found;

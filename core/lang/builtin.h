@@ -25,6 +25,7 @@ struct builtin {
 };
 
 struct builtin builtin_find(const char *name);
+struct builtin builtin_find_constant(const char *name, size_t length);
 /* Whether `name<` opens generic arguments. */
 bool builtin_is_generic(const char *name);
 void builtin_suggest(struct suggestion *suggestion);

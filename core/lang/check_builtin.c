@@ -42,7 +42,6 @@ static const struct expr *check_op_call(struct checker *c, const struct node *ca
 {
     enum op_form form = op_table[builtin.op].form;
     int count = op_arity(builtin.op);
-    check_argument_count(c, call, call->count - 1, count);
     if (form == FORM_QUERY)
         return &expr_op(c, call->token->at, builtin.op, SCALAR_BOOL, NULL, 0)->expr;
     const struct expr *operands[MAX_OP_OPERANDS] = {0};
@@ -78,7 +77,6 @@ static const struct expr *check_bitcast(struct checker *c, const struct node *ca
 {
     enum scalar to = check_type_argument(c, call, SCALARS_NUMBER | SCALARS_HALF,
                                          "one number type, as in 'bitcast<u32>(x)'");
-    check_argument_count(c, call, call->count - 1, 1);
     const struct expr *operand = check_scalar(c, call->children[1]);
     if (facts_of(operand)->is_weak)
         operand = convert_to(c, operand, scalar_table[to].size == 4 ? SCALAR_F32 : SCALAR_F64);
@@ -99,7 +97,6 @@ static const struct expr *check_epsilon(struct checker *c, const struct node *ca
         [SCALAR_F16] = 10, [SCALAR_BF16] = 7, [SCALAR_F32] = 23, [SCALAR_F64] = 52};
     enum scalar type = check_type_argument(c, call, SCALARS_FLOAT | SCALARS_HALF,
                                            "one float type, as in 'epsilon<float>()'");
-    check_argument_count(c, call, call->count - 1, 0);
     return &expr_constant(c, call->token->at, constant_float(type, ldexp(1, -fraction_bits[type])))
                 ->expr;
 }
@@ -130,7 +127,6 @@ static const struct expr *check_atomic(struct checker *c, const struct node *cal
     const struct node *last = call->children[call->count - 1];
     enum atomic_order order = last->kind == NODE_ORDER ? last->order : ORDER_RELAXED;
     int count = 1 + atomic_table[atomic].value_count;
-    check_argument_count(c, call, call->count - 1 - (order != ORDER_RELAXED), count);
     if (order && ((atomic == ATOMIC_LOAD && order != ORDER_ACQUIRE) ||
                   (atomic == ATOMIC_STORE && order != ORDER_RELEASE)))
         FAIL(c, last, "'%s' cannot be %s: write '%s'", call->token->text, last->token->text,
@@ -147,9 +143,22 @@ static const struct expr *check_atomic(struct checker *c, const struct node *cal
     return &made->expr;
 }
 
+void check_builtin_count(struct checker *c, const struct node *call, struct builtin builtin)
+{
+    int given = call->count - 1;
+    if (builtin.kind == BUILTIN_OP)
+        check_argument_count(c, call, given, op_arity(builtin.op));
+    else if (builtin.kind == BUILTIN_ATOMIC)
+        check_argument_count(c, call, given - (call->children[given]->kind == NODE_ORDER),
+                             1 + atomic_table[builtin.atomic].value_count);
+    else if (builtin.kind == BUILTIN_BITCAST || builtin.kind == BUILTIN_EPSILON)
+        check_argument_count(c, call, given, builtin.kind == BUILTIN_BITCAST);
+}
+
 const struct expr *check_builtin_call(struct checker *c, const struct node *call,
                                       struct builtin builtin)
 {
+    check_builtin_count(c, call, builtin);
     switch (builtin.kind) {
     case BUILTIN_OP:
         return check_op_call(c, call, builtin);
@@ -167,7 +176,7 @@ const struct expr *check_builtin_call(struct checker *c, const struct node *call
 void require_rank(struct checker *c, struct location at, int least, int greatest)
 {
     struct function *function = c->function;
-    if (!function || (is_dead(c) && !c->is_probe) || c->unevaluated)
+    if (!function || (c->is_probe ? c->may_be_dead : is_dead(c)) || c->unevaluated)
         return;
     const char *needed = least == greatest ? "" : "at least ";
     int declared = c->decl->range ? c->decl->range->count : 0;

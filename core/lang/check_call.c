@@ -64,6 +64,15 @@ static const struct instance *find_instance(struct checker *c, const struct node
     return instantiate(c, decl, values, call->token->at);
 }
 
+void check_writable_argument(struct checker *c, const struct node *node, const char *param)
+{
+    if (!place_is_writable(c, node))
+        FAIL(c, node,
+             "the parameter '%s' is writable, but this is %s; declare the parameter 'const'", param,
+             place_root(node) ? "const, and so read-only" : "a temporary");
+    place_write(c, node);
+}
+
 static const struct expr *check_view_argument(struct checker *c, const struct node *node,
                                               const struct expr *argument,
                                               const struct variable *param)
@@ -78,13 +87,8 @@ static const struct expr *check_view_argument(struct checker *c, const struct no
              type_text(c, wanted), type_text(c, given),
              given->rank != wanted->rank ? "their ranks differ"
                                          : "a view never converts its elements");
-    if (wanted->read_only)
-        return argument;
-    if (!place_is_writable(c, node))
-        FAIL(c, node,
-             "the parameter '%s' is writable, but this is %s; declare the parameter 'const'",
-             param->name, place_root(node) ? "const, and so read-only" : "a temporary");
-    place_write(c, node);
+    if (!wanted->read_only)
+        check_writable_argument(c, node, param->name);
     return argument;
 }
 
@@ -124,7 +128,8 @@ static const struct expr *check_user_call(struct checker *c, const struct node *
     int count = decl->params.count;
     const struct expr **arguments = NEW_ARRAY(c->arena, const struct expr *, (size_t)count);
     for (int i = 0; i < count; i++)
-        arguments[i] = check_expr(c, call->children[1 + i]);
+        arguments[i] = decl->params.items[i]->is_view ? check_array_or_row(c, call->children[1 + i])
+                                                      : check_expr(c, call->children[1 + i]);
     const struct instance *instance = find_instance(c, call, decl, arguments);
     const struct function *callee = instance->function;
     for (int i = 0; i < count; i++) {

@@ -37,7 +37,10 @@ static const struct expr *check_name(struct checker *c, const struct node *node)
     const struct binding *binding = binding_of(c, node->symbol, node->token->at);
     if (binding->constant)
         return &expr_constant(c, node->token->at, binding->constant->constant)->expr;
-    return expr_variable(c, node->token->at, binding->variable);
+    const struct expr *value = expr_variable(c, node->token->at, binding->variable);
+    bool is_integer =
+        value->type->kind == TYPE_SCALAR && scalar_in(value->type->scalar, SCALARS_INTEGER);
+    return node->symbol->is_extent && is_integer ? convert_to(c, value, SCALAR_I64) : value;
 }
 
 static const struct expr *check_member(struct checker *c, const struct node *node)
@@ -78,14 +81,32 @@ const struct expr *check_unevaluated(struct checker *c, const struct node *node)
     return expr;
 }
 
-/* Here, as in C, `table[0]` may name a row. */
+const struct expr *check_for_its_type(struct checker *c, const struct node *node)
+{
+    const struct expr *expr = check_expr(c, node);
+    bool is_test = node->kind == NODE_BINARY || node->kind == NODE_LOGICAL ||
+                   node->kind == NODE_UNARY ||
+                   (node->kind == NODE_CALL && !node->children[0]->symbol);
+    bool is_bool = expr->type->kind == TYPE_SCALAR && expr->type->scalar == SCALAR_BOOL;
+    return is_test && is_bool ? convert_to(c, expr, SCALAR_I32) : expr;
+}
+
+const struct expr *check_array_or_row(struct checker *c, const struct node *node)
+{
+    if (node->kind != NODE_SUBSCRIPT)
+        return check_for_its_type(c, node);
+    checker_enter(c, node->token->at, COST_NODE);
+    const struct expr *expr = check_subscript(c, node, true);
+    checker_leave(c, COST_NODE);
+    return expr;
+}
+
 static const struct type *check_measured_type(struct checker *c, const struct node *node)
 {
     if (node_is_type(node))
         return check_value_type(c, node);
     c->unevaluated++;
-    const struct expr *expr =
-        node->kind == NODE_SUBSCRIPT ? check_subscript(c, node, true) : check_expr(c, node);
+    const struct expr *expr = check_array_or_row(c, node);
     c->unevaluated--;
     for (int axis = 0; axis < expr->type->rank; axis++)
         if (expr->type->shape[axis] == EXTENT_UNKNOWN)

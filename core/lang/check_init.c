@@ -178,7 +178,7 @@ const struct expr *check_initializer(struct checker *c, const struct node *type_
     struct location at = init->token->at;
     struct aggregate out = {c};
     if (type_node->kind == NODE_TYPE_AUTO || init->kind == NODE_STRING) {
-        const struct expr *value = check_expr(c, init);
+        const struct expr *value = check_for_its_type(c, init);
         *type = inferred_type(c, value);
         return convert_implicitly(c, value, *type);
     }

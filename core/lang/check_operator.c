@@ -144,11 +144,26 @@ static const struct expr *check_updated_value(struct checker *c, const struct no
     return apply(c, node, operands, 2);
 }
 
+static void reject_const_member(struct checker *c, const struct expr *place)
+{
+    for (; place->kind == EXPR_MEMBER || place->kind == EXPR_SUBSCRIPT;
+         place = place->operands[0]) {
+        const struct member *members = place->operands[0]->type->members;
+        if (place->kind == EXPR_MEMBER && members[place->index].is_const)
+            fail_at(
+                c->arena, place->at,
+                "cannot write to the member '%s': it is const, and so read-only; remove 'const' "
+                "from its declaration",
+                members[place->index].name);
+    }
+}
+
 const struct expr *check_assignment(struct checker *c, const struct node *node)
 {
     const struct expr *operands[2];
     operands[0] = check_expr(c, node->children[0]);
     place_write(c, node->children[0]);
+    reject_const_member(c, operands[0]);
     const struct type *type = value_type(c, operands[0]);
     const struct expr *value = node->kind == NODE_UPDATE ? check_updated_value(c, node, type)
                                                          : check_expr(c, node->children[1]);

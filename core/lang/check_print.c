@@ -110,18 +110,28 @@ static const char *conversion_for(enum scalar type)
     return conversions[type];
 }
 
+/* A size that is declared `int` is also an extent, which is a long, so it suits either width. */
+static bool has_either_width(struct checker *c, const struct node *argument)
+{
+    const struct symbol *symbol = argument->kind == NODE_NAME ? argument->symbol : NULL;
+    return symbol && (symbol->is_extent || symbol->kind == SYMBOL_GENERIC_INTEGER) &&
+           check_type(c, symbol->type)->size <= 4;
+}
+
 static void add_value(struct printing *p, const struct conversion *conversion,
                       const struct node *argument)
 {
     if (argument->kind == NODE_STRING)
         FAIL(p->c, argument, "'%s' in the format does not suit a string: write '%%s'",
              spelling(p, conversion));
+    if (p->c->is_probe && !probe_knows(p->c, argument))
+        return;
     const struct expr *value = check_scalar(p->c, argument);
     enum scalar given = scalar_promoted(value->type->scalar);
     bool wants_float = strchr("fFeEgGaA", conversion->letter);
     int size = is_long(conversion) ? 8 : 4;
     if (wants_float != scalar_in(given, SCALARS_FLOAT) ||
-        (!wants_float && scalar_table[given].size != size))
+        (!wants_float && scalar_table[given].size != size && !has_either_width(p->c, argument)))
         FAIL(p->c, argument,
              "'%s' in the format does not suit this argument, of type %s: write '%s'",
              spelling(p, conversion), type_text(p->c, value->type), conversion_for(given));

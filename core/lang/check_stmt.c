@@ -214,6 +214,13 @@ static void check_jump(struct checker *c, const struct node *node, stmt_list *ou
     c->is_unreachable = true;
 }
 
+void fail_void_return(struct checker *c, const struct node *node)
+{
+    FAIL(c, node, "'%s' is void, and cannot return a value; %s", c->function->name,
+         c->decl->is_kernel ? "a kernel stores its results in a buffer"
+                            : "declare its result's type");
+}
+
 static void check_return(struct checker *c, const struct node *node, stmt_list *out)
 {
     const struct function *function = c->function;
@@ -225,9 +232,7 @@ static void check_return(struct checker *c, const struct node *node, stmt_list *
         value = convert_implicitly(c, value, function->result);
     } else if (value) {
         if (value->type->kind != TYPE_VOID)
-            FAIL(c, node, "'%s' is void, and cannot return a value; %s", function->name,
-                 c->decl->is_kernel ? "a kernel stores its results in a buffer"
-                                    : "declare its result's type");
+            fail_void_return(c, node);
         stmt_add(c, out, STMT_EXPR, node->token->at)->value = value;
         value = NULL;
     }

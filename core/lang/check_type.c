@@ -187,6 +187,7 @@ const struct type *check_struct(struct checker *c, const struct decl *decl)
         struct member *member = &members[type->member_count++];
         member->name = (*field)->text ? (*field)->text : "";
         member->type = check_value_type(c, (*field)->children[0]);
+        member->is_const = (*field)->is_const;
         member->offset = round_up(type->size, member->type->align);
         claim_member_names(c, &names, *field, member);
         note_part(c, decl, type, member->type);

@@ -173,6 +173,10 @@ int check_member_name(struct checker *c, const struct type *type, const struct t
 
 /* check_expr.c */
 const struct expr *check_expr(struct checker *c, const struct node *node);
+/* Where the type shows, as with `auto`, a test is an int as in C; elsewhere it is a bool. */
+const struct expr *check_for_its_type(struct checker *c, const struct node *node);
+/* The same, and as in C `table[0]` may name a row. */
+const struct expr *check_array_or_row(struct checker *c, const struct node *node);
 const struct expr *check_scalar(struct checker *c, const struct node *node);
 const struct expr *check_condition(struct checker *c, const struct node *node);
 /* `what` names the expression in errors. */
@@ -211,11 +215,14 @@ bool slice_length(const struct expr *start, const struct expr *stop, int64_t *le
 const struct expr *check_call(struct checker *c, const struct node *node);
 /* The function that a call names, if it is the user's. Checks all that needs no types. */
 const struct decl *check_callee(struct checker *c, const struct node *call);
+void check_writable_argument(struct checker *c, const struct node *node, const char *param);
 void check_argument_count(struct checker *c, const struct node *call, int count, int wanted);
 
 /* check_builtin.c */
 const struct expr *check_builtin_call(struct checker *c, const struct node *call,
                                       struct builtin builtin);
+/* The part of that which needs no types. */
+void check_builtin_count(struct checker *c, const struct node *call, struct builtin builtin);
 const struct expr *check_range_query(struct checker *c, const struct node *node);
 const struct expr *check_shape(struct checker *c, const struct node *node);
 const struct expr *expr_coordinate(struct checker *c, struct location at, int axis);
@@ -242,6 +249,8 @@ void check_unpacking(struct checker *c, const struct node *node, stmt_list *out)
 /* check_stmt.c */
 struct stmt *stmt_add(struct checker *c, stmt_list *out, enum stmt_kind kind, struct location at);
 void check_statement(struct checker *c, const struct node *node, stmt_list *out);
+/* Fails because a `return` gives a value in a void function. */
+_Noreturn void fail_void_return(struct checker *c, const struct node *node);
 const struct stmt *check_block(struct checker *c, const struct node *node);
 
 /* check_function.c */
@@ -271,6 +280,8 @@ void infer_generics(const struct decl *decl, const struct actual *actuals, const
                     struct generic_value *values);
 
 /* probe.c */
+/* During a probe: whether the expression can be checked without the generics. */
+bool probe_knows(struct checker *c, const struct node *node);
 /* Checks what it can of a generic function or struct without its generics. */
 void probe_generic(struct checker *c, const struct decl *decl);
 

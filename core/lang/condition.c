@@ -1,6 +1,6 @@
 /* Evaluates the condition of an #if while parsing it. As in C, every value has 64 bits and a name
- * that is no macro is 0. The operations are the language's own, which are defined for all
- * operands, so the side of && or ?: that does not count is simply evaluated too. */
+ * that is no macro or built-in constant is 0. The operations are the language's own, which are
+ * defined for all operands, so the side of && or ?: that does not count is simply evaluated too. */
 #include "lang/condition.h"
 
 #include "lang/literal.h"
@@ -30,6 +30,7 @@ static const struct binary_operator {
 
 struct condition {
     struct arena *arena;
+    const struct expander *expander;
     const struct lexeme *next;
 };
 
@@ -59,11 +60,32 @@ static _Noreturn void fail_expecting(const struct condition *in, const char *wan
 
 static struct constant conditional(struct condition *in, int depth);
 
+static void expect_integer(const struct condition *in, const struct lexeme *lexeme,
+                           struct constant value)
+{
+    if (!scalar_in(value.type, SCALARS_INTEGER))
+        fail_at(in->arena, lexeme->at, "#if works on integers only; write an ordinary if");
+}
+
+static struct constant named_value(struct condition *in)
+{
+    const struct lexeme *name = in->next++;
+    if (lexeme_is(in->next, "("))
+        fail_at(in->arena, name->at,
+                "'%.*s' is not a macro, so #if cannot call it; write an ordinary if",
+                SPELLING(name));
+    struct builtin builtin = macro_find_constant(in->expander, name);
+    if (!builtin.kind)
+        return truth(lexeme_is(name, "true"));
+    expect_integer(in, name, builtin.constant);
+    bool is_unsigned = scalar_in(builtin.constant.type, SCALARS_UNSIGNED);
+    return (struct constant){is_unsigned ? SCALAR_U64 : SCALAR_I64, builtin.constant.bits};
+}
+
 static struct constant number(struct condition *in)
 {
     struct constant value = literal_number(in->arena, in->next);
-    if (!scalar_in(value.type, SCALARS_INTEGER))
-        fail_at(in->arena, in->next->at, "#if works on integers only; write an ordinary if");
+    expect_integer(in, in->next, value);
     /* With 64 bits, a constant such as 0xffffffff is unsigned only by its suffix. */
     size_t length = (size_t)in->next->length;
     bool has_u = memchr(in->next->chars, 'u', length) || memchr(in->next->chars, 'U', length);
@@ -77,13 +99,8 @@ static struct constant primary(struct condition *in, int depth)
     const struct lexeme *first = in->next;
     if (first->kind == LEXEME_NUMBER || first->kind == LEXEME_CHARACTER)
         return number(in);
-    if (first->kind == LEXEME_NAME) {
-        if (lexeme_is(++in->next, "("))
-            fail_at(in->arena, first->at,
-                    "'%.*s' is not a macro, so #if cannot call it; write an ordinary if",
-                    SPELLING(first));
-        return truth(lexeme_is(first, "true"));
-    }
+    if (first->kind == LEXEME_NAME)
+        return named_value(in);
     if (!accept(in, "("))
         fail_expecting(in, "a value");
     struct constant value = conditional(in, depth + 1);
@@ -154,9 +171,9 @@ static struct constant conditional(struct condition *in, int depth)
                              test.bits ? if_true.bits : if_false.bits};
 }
 
-bool condition_holds(struct arena *arena, const struct lexeme *line)
+bool condition_holds(struct expander *expander, const struct lexeme *line)
 {
-    struct condition in = {arena, line};
+    struct condition in = {expander->arena, expander, macro_expand_line(expander, line, true)};
     struct constant value = conditional(&in, 0);
     if (in.next->kind != LEXEME_END)
         fail_expecting(&in, "an operator or the end of the line");

@@ -2,9 +2,9 @@
 #ifndef WEFT_LANG_CONDITION_H
 #define WEFT_LANG_CONDITION_H
 
-#include "lang/lexer.h"
+#include "lang/macro.h"
 
-/* `line` has its macros expanded, and ends with LEXEME_END. */
-bool condition_holds(struct arena *arena, const struct lexeme *line);
+/* `line` ends with LEXEME_END. */
+bool condition_holds(struct expander *expander, const struct lexeme *line);
 
 #endif

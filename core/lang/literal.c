@@ -207,7 +207,8 @@ static struct constant read_character(struct arena *arena, const struct lexeme *
     add_contents(&contents, literal);
     if (contents.length != 1)
         fail_at(arena, literal->at,
-                "single quotes hold one ASCII character; write text in double quotes");
+                "single quotes hold one ASCII character; write text in double quotes, and numbers "
+                "without separators");
     return constant_integer(SCALAR_I32, (int8_t)contents.chars[0]);
 }
 

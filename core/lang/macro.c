@@ -63,10 +63,21 @@ static void expect_name(struct arena *arena, const struct lexeme *name, const ch
         fail_at(arena, name->at, "expected the name of a %s", what);
 }
 
+/* The built-in constants are macros in C, so conditions see them until an #undef. Elsewhere they
+ * are ordinary names, which a module may hide. */
+struct builtin macro_find_constant(const struct expander *expander, const struct lexeme *name)
+{
+    size_t length = (size_t)name->length;
+    if (name->kind != LEXEME_NAME || map_get(&expander->undefined, name->chars, length))
+        return (struct builtin){BUILTIN_NONE};
+    return builtin_find_constant(name->chars, length);
+}
+
 bool macro_is_defined(const struct expander *expander, const struct lexeme *line)
 {
     expect_name(expander->arena, line, "macro");
-    return find_macro(expander, line) || is_built_in(line);
+    return find_macro(expander, line) || is_built_in(line) ||
+           macro_find_constant(expander, line).kind;
 }
 
 static int find_parameter(const struct macro *macro, const struct lexeme *name)
@@ -190,6 +201,7 @@ void macro_undefine(struct expander *expander, const struct lexeme *line)
 {
     expect_name(expander->arena, line, "macro");
     set_macro(expander, line, NULL);
+    map_put(expander->arena, &expander->undefined, line->chars, (size_t)line->length, expander);
 }
 
 static void count_copy(struct expander *expander, struct location at, int lexemes, int bytes)

@@ -3,6 +3,7 @@
 #define WEFT_LANG_MACRO_H
 
 #include "base/map.h"
+#include "lang/builtin.h"
 #include "lang/lexer.h"
 
 /* Set the first three members, and zero the rest. */
@@ -12,6 +13,7 @@ struct expander {
     void *context;
 
     struct map macros;
+    struct map undefined;             /* the names that #undef has met */
     VEC(struct expansion) expansions; /* being read, the innermost last */
     struct lexeme unread;             /* the next lexeme, unless its kind is LEXEME_END */
     size_t copied_lexemes, copied_bytes;
@@ -21,6 +23,8 @@ struct expander {
 void macro_define(struct expander *expander, const struct lexeme *line, bool may_replace);
 void macro_undefine(struct expander *expander, const struct lexeme *line);
 bool macro_is_defined(const struct expander *expander, const struct lexeme *line);
+/* The built-in constant that a condition sees under this name, if any. */
+struct builtin macro_find_constant(const struct expander *expander, const struct lexeme *name);
 /* Expands the line alone. In a condition, `defined NAME` becomes 0 or 1. */
 const struct lexeme *macro_expand_line(struct expander *expander, const struct lexeme *line,
                                        bool is_condition);

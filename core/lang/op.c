@@ -145,16 +145,31 @@ static double log_gamma(double x)
     return lgamma_r(x, &sign);
 }
 
+/* The C library's own double forms miss the stated bounds: they are inexact at exp10(3) and
+ * cbrt(254^3), and many ulp off beside large multiples of pi / 2. */
+#define IN_LONG_DOUBLE(name)               \
+    static double precise_##name(double x) \
+    {                                      \
+        return (double)name##l(x);         \
+    }
+IN_LONG_DOUBLE(exp10)
+IN_LONG_DOUBLE(cbrt)
+IN_LONG_DOUBLE(sin)
+IN_LONG_DOUBLE(cos)
+IN_LONG_DOUBLE(tan)
+
 static double (*const unary_functions[OP_COUNT])(double) = {
-    [OP_SQRT] = sqrt, [OP_FLOOR] = floor, [OP_CEIL] = ceil,     [OP_TRUNC] = trunc,
-    [OP_RINT] = rint, [OP_ROUND] = round, [OP_LOGB] = logb,     [OP_EXP] = exp,
-    [OP_EXP2] = exp2, [OP_EXP10] = exp10, [OP_EXPM1] = expm1,   [OP_LOG] = log,
-    [OP_LOG2] = log2, [OP_LOG10] = log10, [OP_LOG1P] = log1p,   [OP_CBRT] = cbrt,
-    [OP_SIN] = sin,   [OP_COS] = cos,     [OP_TAN] = tan,       [OP_ASIN] = asin,
-    [OP_ACOS] = acos, [OP_ATAN] = atan,   [OP_SINH] = sinh,     [OP_COSH] = cosh,
-    [OP_TANH] = tanh, [OP_ASINH] = asinh, [OP_ACOSH] = acosh,   [OP_ATANH] = atanh,
-    [OP_ERF] = erf,   [OP_ERFC] = erfc,   [OP_TGAMMA] = tgamma, [OP_LGAMMA] = log_gamma,
-    [OP_ABS] = fabs,
+    [OP_SQRT] = sqrt,           [OP_FLOOR] = floor,      [OP_CEIL] = ceil,
+    [OP_TRUNC] = trunc,         [OP_RINT] = rint,        [OP_ROUND] = round,
+    [OP_LOGB] = logb,           [OP_EXP] = exp,          [OP_EXP2] = exp2,
+    [OP_EXP10] = precise_exp10, [OP_EXPM1] = expm1,      [OP_LOG] = log,
+    [OP_LOG2] = log2,           [OP_LOG10] = log10,      [OP_LOG1P] = log1p,
+    [OP_CBRT] = precise_cbrt,   [OP_SIN] = precise_sin,  [OP_COS] = precise_cos,
+    [OP_TAN] = precise_tan,     [OP_ASIN] = asin,        [OP_ACOS] = acos,
+    [OP_ATAN] = atan,           [OP_SINH] = sinh,        [OP_COSH] = cosh,
+    [OP_TANH] = tanh,           [OP_ASINH] = asinh,      [OP_ACOSH] = acosh,
+    [OP_ATANH] = atanh,         [OP_ERF] = erf,          [OP_ERFC] = erfc,
+    [OP_TGAMMA] = tgamma,       [OP_LGAMMA] = log_gamma, [OP_ABS] = fabs,
 };
 
 static double (*const binary_functions[OP_COUNT])(double, double) = {

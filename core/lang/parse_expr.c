@@ -146,6 +146,9 @@ struct node *parse_name(struct parser *p)
     node_list arguments = {0};
     if (at(p, "<") && is_generic(symbol, name))
         parse_generic_arguments(p, &arguments);
+    else if (at(p, "<") && starts_type(p, peek(p)) && token_is(p->token + 2, ">"))
+        fail_at(p->arena, name->at, "'%s' is not generic: drop '<%s>', and convert with '(%s)x'",
+                name->text, peek(p)->text, peek(p)->text);
     struct node *node = node_with(p, NODE_NAME, name, arguments.items, arguments.count);
     node->symbol = symbol;
     node->visible = p->module->visible;
@@ -181,13 +184,17 @@ static struct node *parse_primary(struct parser *p)
     if (at(p, "{"))
         fail_at(p->arena, token->at,
                 "braces need a type here: write a compound literal, such as '(float[2]){1, 2}'");
+    if (at(p, "[") && token_is(peek(p), "["))
+        fail_at(p->arena, token->at, "Weft has no attributes in '[[...]]': leave this out");
     if (token->kind == TOKEN_NAME && token_is(peek(p), "(") && starts_type(p, token))
         fail_at(p->arena, token->at, "'%s' is a type: convert with '(%s)x', or write '(%s){...}'",
                 token->text, token->text, token->text);
     if (token->kind != TOKEN_NAME || scope_word(p, token)->keyword)
         parser_expected(p, "an expression");
-    if (!p->in_params && starts_type(p, token))
+    if (!p->in_params && starts_type(p, token)) {
+        parser_reject_foreign_call(p);
         fail_at(p->arena, token->at, "expected an expression, but '%s' is a type", token->text);
+    }
     return parse_name(p);
 }
 
@@ -316,10 +323,12 @@ static struct node *parse_prefixed(struct parser *p)
         }
     if (take(p, "++") || take(p, "--"))
         return step_node(p, token, parse_unary(p));
-    if (at(p, "&"))
+    if (at(p, "&")) {
+        parser_reject_foreign_call(p);
         fail_at(p->arena, token->at,
                 "Weft has no pointers: drop the '&', as in 'atomic_add(x[i], v)', or pass a slice "
                 "such as 'x[i:n]'");
+    }
     if (at(p, "*"))
         fail_at(p->arena, token->at,
                 "Weft has no pointers: write 'x[i]' for an element (and 'pow(x, y)' for a power)");

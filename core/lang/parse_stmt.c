@@ -193,6 +193,8 @@ static const struct node *parse_loop(struct parser *p)
     const struct token *word = p->token;
     if (at(p, "for"))
         return parse_for(p, unroll);
+    if (at(p, "("))
+        fail_at(p->arena, word->at, "@unroll takes no count: write '@unroll for (...)'");
     bool tests_last = take(p, "do");
     if (!tests_last && !at(p, "while"))
         fail_at(p->arena, word->at, "@unroll stands just before a loop: '@unroll for (...)'");
@@ -233,6 +235,9 @@ static const struct node *parse_label(struct parser *p)
 {
     const struct token *word = advance(p);
     const struct node *value = token_is(word, "case") ? parse_conditional(p) : NULL;
+    if (at(p, "...") || at(p, ","))
+        fail_at(p->arena, p->token->at,
+                "a case has one value: write 'case 1: case 2:', or an 'if'");
     parser_expect(p, ":");
     return NODE(p, NODE_CASE, word, value);
 }

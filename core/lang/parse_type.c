@@ -153,8 +153,8 @@ const struct token *parse_declared_name(struct parser *p, const struct node *typ
     return parser_expect_name(p);
 }
 
-static void add_member(struct parser *p, struct decl *decl, const struct token *token,
-                       const char *name, const struct node *type)
+static struct node *add_member(struct parser *p, struct decl *decl, const struct token *token,
+                               const char *name, const struct node *type)
 {
     if (decl->members.count == MAX_MEMBERS)
         fail_at(p->arena, token->at, "too many members: the limit is %d; use an array",
@@ -162,6 +162,7 @@ static void add_member(struct parser *p, struct decl *decl, const struct token *
     struct node *member = NODE(p, NODE_FIELD, token, type);
     member->text = name;
     VEC_PUSH(p->arena, &decl->members, member);
+    return member;
 }
 
 /* members = specifiers (name extents),* ";" */
@@ -175,7 +176,8 @@ static void parse_members(struct parser *p, struct decl *decl)
         add_member(p, decl, start, NULL, specifiers.type);
     for (bool more = !at(p, ";"); more; more = take(p, ",")) {
         const struct token *name = parse_declared_name(p, specifiers.type);
-        add_member(p, decl, name, name->text, parse_extents(p, specifiers.type));
+        add_member(p, decl, name, name->text, parse_extents(p, specifiers.type))->is_const =
+            specifiers.is_const;
         if (at(p, ":"))
             fail_at(p->arena, p->token->at,
                     "Weft has no bit-fields: use a whole integer, with shifts and masks");
@@ -284,7 +286,11 @@ static void parse_enumerators(struct parser *p)
 static struct node *parse_enum(struct parser *p)
 {
     struct node *type = scalar_node(p, advance(p), SCALAR_I32);
-    const struct token *name = at(p, "{") ? NULL : parser_expect_name(p);
+    const struct token *name = at(p, "{") || at(p, ":") ? NULL : parser_expect_name(p);
+    if (at(p, ":"))
+        fail_at(
+            p->arena, p->token->at,
+            "an enum is an int: drop its type, and declare narrow variables as 'u8' and its kin");
     if (take(p, "{")) {
         parse_enumerators(p);
         if (name) {

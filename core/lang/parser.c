@@ -41,6 +41,21 @@ static void reject_foreign_word(struct parser *p, const struct token *token)
         fail_at(p->arena, token->at, "%s", advice);
 }
 
+void parser_reject_foreign_call(struct parser *p)
+{
+    const struct token *token = p->token - (p->token > p->first && token_is(p->token - 1, ")"));
+    for (int depth = 1; depth; depth += token_is(token, ")") - token_is(token, "(")) {
+        if (token - p->first < 3 || token_is(token - 1, ";"))
+            return;
+        token--;
+    }
+    const struct token *before = token - 2;
+    bool may_declare = token_is(before, "]") || token_is(before, ">") ||
+                       (before->kind == TOKEN_NAME && !token_is(before, "return"));
+    if (token[-1].kind == TOKEN_NAME && !may_declare)
+        reject_foreign_word(p, token - 1);
+}
+
 static const char *describe(struct parser *p, const struct token *token)
 {
     if (token->kind == TOKEN_END)
@@ -54,6 +69,7 @@ static _Noreturn void fail_expected(struct parser *p, struct location where, con
     bool may_be_member = !before || before->kind != TOKEN_PUNCT || strchr(".,}]>", before->text[0]);
     if (!may_be_member && p->token[-1].kind == TOKEN_NAME)
         reject_foreign_word(p, p->token - 1);
+    parser_reject_foreign_call(p);
     fail_at(p->arena, where, "expected %s before %s", what, describe(p, p->token));
 }
 

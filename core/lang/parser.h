@@ -78,6 +78,8 @@ static inline bool take(struct parser *p, const char *text)
 /* parser.c */
 struct parser parser_start(struct arena *arena, struct module *module, const struct token *tokens);
 _Noreturn void parser_expected(struct parser *p, const char *what);
+/* Fails if the parentheses around here, or just before, follow a word of another language. */
+void parser_reject_foreign_call(struct parser *p);
 void parser_expect(struct parser *p, const char *text);
 const struct token *parser_expect_name(struct parser *p);
 void parser_enter(struct parser *p, enum nesting nesting);

@@ -130,8 +130,7 @@ static bool test_holds(const struct directive *directive)
     struct preprocessor *pp = directive->pp;
     const struct lexeme *name = &directive->name;
     if (lexeme_is(name, "if") || lexeme_is(name, "elif"))
-        return condition_holds(pp->scratch,
-                               macro_expand_line(&pp->expander, directive->line, true));
+        return condition_holds(&pp->expander, directive->line);
     bool is_defined = macro_is_defined(&pp->expander, directive->line);
     expect_end(directive, directive->line + 1);
     return is_defined == (lexeme_is(name, "ifdef") || lexeme_is(name, "elifdef"));

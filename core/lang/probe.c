@@ -24,13 +24,14 @@ static bool attempt_check(struct attempt *attempt)
 {
     struct checker *c = attempt->c;
     int depth = c->request->depth;
+    int unevaluated = c->unevaluated;
     weft_status status = arena_try(c->arena, run, attempt);
     bool gave_up = c->request->gave_up;
     if (status && !gave_up)
         arena_leave(c->arena);
     c->request->gave_up = false;
     c->request->depth = depth;
-    c->unevaluated = 0;
+    c->unevaluated = unevaluated;
     return !gave_up;
 }
 
@@ -43,6 +44,11 @@ static void try_statement(struct attempt *attempt)
 static void try_expression(struct attempt *attempt)
 {
     attempt->result = check_expr(attempt->c, attempt->node);
+}
+
+static void try_index(struct attempt *attempt)
+{
+    check_integer(attempt->c, attempt->node, "an index");
 }
 
 static void try_condition(struct attempt *attempt)
@@ -70,7 +76,8 @@ static void try_range(struct attempt *attempt)
     check_range(attempt->c);
 }
 
-static bool may_be_constant(const struct node *node)
+/* `depth` bounds how many const locals are followed to their initialisers. */
+static bool may_fold(const struct node *node, int depth)
 {
     if (!node || node_is_type(node) || node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF ||
         node->kind == NODE_SHAPE)
@@ -78,21 +85,34 @@ static bool may_be_constant(const struct node *node)
     if (node->kind == NODE_INDEX || node->kind == NODE_RANGE)
         return false;
     if (node->kind == NODE_LOGICAL || node->kind == NODE_CONDITIONAL)
-        return may_be_constant(node->children[0]);
+        return may_fold(node->children[0], depth);
     const struct symbol *symbol = node->symbol;
     if (symbol && symbol->kind != SYMBOL_ENUMERATOR && symbol->kind != SYMBOL_GENERIC_INTEGER &&
         !(symbol->kind == SYMBOL_VARIABLE && symbol->is_const))
         return false;
+    if (symbol && symbol->kind == SYMBOL_VARIABLE && symbol->level && depth)
+        return may_fold(symbol->value, depth - 1);
     for (int i = 0; i < node->count; i++)
-        if (!may_be_constant(node->children[i]))
+        if (!may_fold(node->children[i], depth))
             return false;
     return true;
 }
 
+static bool may_be_constant(const struct node *node)
+{
+    return may_fold(node, 1);
+}
+
 static void scan(struct checker *c, const struct node *node);
 
+static void scan_index(struct checker *c, const struct node *node)
+{
+    if (node->kind == NODE_SLICE || !attempt_check(&(struct attempt){c, try_index, node}))
+        scan(c, node);
+}
+
 /* A generic type may itself be an array, and add axes, except in a kernel's parameter. */
-static void scan_subscripts(struct checker *c, const struct node *node)
+static void scan_subscripts(struct checker *c, const struct node *node, bool allow_rows)
 {
     const struct node *array = node;
     int count = 0;
@@ -100,38 +120,73 @@ static void scan_subscripts(struct checker *c, const struct node *node)
     for (; array->kind == NODE_SUBSCRIPT; array = array->children[0])
         for (int i = 1; i < array->count; i++, count++) {
             has_slice |= array->children[i]->kind == NODE_SLICE;
-            scan(c, array->children[i]);
+            scan_index(c, array->children[i]);
         }
     scan(c, array);
     const struct symbol *symbol = array->kind == NODE_NAME ? array->symbol : NULL;
     if (symbol && symbol->kind == SYMBOL_PARAM && symbol->is_view && !c->unevaluated &&
-        (count < symbol->rank || (c->decl->is_kernel && !has_slice)))
+        (count < symbol->rank ? !allow_rows : c->decl->is_kernel && !has_slice))
         check_subscript_count(c, node, count, symbol->rank);
+}
+
+static void scan_view_argument(struct checker *c, const struct node *node,
+                               const struct symbol *param)
+{
+    if (node->kind == NODE_SUBSCRIPT)
+        scan_subscripts(c, node, true);
+    else
+        scan(c, node);
+    if (!param->is_const)
+        check_writable_argument(c, node, param->name);
+}
+
+static void scan_call(struct checker *c, const struct node *call)
+{
+    const struct decl *callee = check_callee(c, call);
+    struct builtin builtin = builtin_find(call->token->text);
+    if (!callee && !builtin.kind)
+        fail_undeclared(c, call->children[0]);
+    if (callee == c->decl && !c->may_be_dead && !c->unevaluated)
+        fail_recursion(c, call->token->at, NULL);
+    if (!callee)
+        check_builtin_count(c, call, builtin);
+    for (int i = 0; i < call->children[0]->count; i++)
+        scan(c, call->children[0]->children[i]);
+    for (int i = 1; i < call->count; i++)
+        if (callee && callee->params.items[i - 1]->is_view)
+            scan_view_argument(c, call->children[i], callee->params.items[i - 1]);
+        else
+            scan(c, call->children[i]);
+    if (!callee && builtin.kind == BUILTIN_ATOMIC && builtin.atomic != ATOMIC_LOAD)
+        place_write(c, call->children[1]);
+}
+
+static void scan_children(struct checker *c, const struct node *node)
+{
+    bool is_measured = node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF;
+    c->unevaluated += is_measured;
+    for (int i = 0; i < node->count; i++)
+        scan(c, node->children[i]);
+    c->unevaluated -= is_measured;
 }
 
 static void scan(struct checker *c, const struct node *node)
 {
     if (!node)
         return;
-    if (node->kind == NODE_SUBSCRIPT) {
-        scan_subscripts(c, node);
-        return;
-    }
-    if (node->kind == NODE_NAME && !node->symbol && !builtin_find(node->token->text).kind)
-        fail_undeclared(c, node);
+    if (node->kind == NODE_NAME && (!node->symbol || node->symbol->kind == SYMBOL_FUNCTION))
+        check_expr(c, node);
     if (node->kind == NODE_LOGICAL || node->kind == NODE_CONDITIONAL)
         c->may_be_dead |= node->children[0]->kind != NODE_LOGICAL && may_be_constant(node);
-    bool is_measured = node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF;
-    c->unevaluated += is_measured;
-    for (int i = 0; i < node->count; i++)
-        scan(c, node->children[i]);
-    c->unevaluated -= is_measured;
+    if (node->kind == NODE_SUBSCRIPT)
+        scan_subscripts(c, node, false);
+    else if (node->kind == NODE_CALL)
+        scan_call(c, node);
+    else
+        scan_children(c, node);
     if (node->kind == NODE_DECLARE) {
         scan(c, node->symbol->type);
         scan(c, node->symbol->value);
-    } else if (node->kind == NODE_CALL) {
-        if (check_callee(c, node) == c->decl && !c->may_be_dead && !c->unevaluated)
-            fail_recursion(c, node->token->at, NULL);
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) {
         place_write(c, node->children[0]);
     }
@@ -144,6 +199,11 @@ static const struct expr *probe_with(struct checker *c, void (*check)(struct att
     if (node && !attempt_check(&attempt))
         scan(c, node);
     return attempt.result;
+}
+
+bool probe_knows(struct checker *c, const struct node *node)
+{
+    return probe_with(c, try_expression, node);
 }
 
 static void probe_statement(struct checker *c, const struct node *node);
@@ -165,6 +225,23 @@ static void probe_if(struct checker *c, const struct node *node)
         c->may_be_dead = true;
 }
 
+static bool may_be_void(const struct node *node)
+{
+    return node->kind == NODE_CALL || node->kind == NODE_CONDITIONAL || node->kind == NODE_PRINT ||
+           node->kind == NODE_ASSERT;
+}
+
+static void probe_return(struct checker *c, const struct node *node)
+{
+    const struct node *value = node->children[0];
+    if (value && c->decl->result->kind == NODE_TYPE_VOID && !may_be_void(value))
+        fail_void_return(c, node);
+    if (c->function->result)
+        probe_with(c, try_statement, node);
+    else
+        probe_with(c, try_expression, value);
+}
+
 static void probe_statement(struct checker *c, const struct node *node)
 {
     if (!node || node->kind == NODE_BREAK || node->kind == NODE_CONTINUE)
@@ -177,8 +254,8 @@ static void probe_statement(struct checker *c, const struct node *node)
         probe_with(c, try_expression, node->children[0]);
         c->may_be_dead |= node->kind != NODE_CASE && may_be_constant(node->children[0]);
         probe_children(c, node, 1);
-    } else if (node->kind == NODE_RETURN && !c->function->result) {
-        probe_with(c, try_expression, node->children[0]);
+    } else if (node->kind == NODE_RETURN) {
+        probe_return(c, node);
     } else {
         probe_with(c, try_statement, node);
     }

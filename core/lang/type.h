@@ -22,6 +22,7 @@ struct member {
     const char *name; /* empty for an anonymous struct, whose members count as its parent's */
     const struct type *type; /* a scalar, struct or array */
     int64_t offset;
+    bool is_const;
 };
 
 /* A type, or an integer, given for a generic parameter. */
