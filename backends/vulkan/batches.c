@@ -1,0 +1,300 @@
+/* A submission costs several times what a command does, so commands gather in an open batch. That
+ * is submitted when it is full or awaited, and at once if it launches a kernel on a device known to
+ * be idle. Otherwise a thread, the courier, submits it a moment later, so that it runs even if the
+ * user never calls again. While the device has a batch in hand behind the one that it is running,
+ * the courier lets the open one grow. */
+#include "backends/vulkan/batches.h"
+
+#include "runtime/process.h"
+
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    MAX_BATCH_COMMANDS = 256,
+    GATHER_NANOSECONDS = 50000,
+    SPIN_NANOSECONDS = 200000,
+    COMPUTE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+    TRANSFER = VK_PIPELINE_STAGE_TRANSFER_BIT
+};
+
+/* The C++ ABI's atexit(), whose handlers take an argument and can be run early, by their owner. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *owner);
+void __cxa_finalize(void *owner);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
+
+static bool succeeds(struct batches *batches, VkResult result)
+{
+    if (!batches->failure)
+        batches->failure = result;
+    return !batches->failure;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Some drivers release the waiters on a lost device by giving each semaphore its greatest value. */
+static VkResult poll_batch(const struct batches *batches, uint64_t number)
+{
+    const struct backend_device *device = batches->device;
+    uint64_t ended = 0;
+    VkResult result =
+        device->vk.vkGetSemaphoreCounterValue(device->handle, batches->timeline, &ended);
+    if (result)
+        return result;
+    return ended == UINT64_MAX ? VK_ERROR_DEVICE_LOST : ended < number ? VK_NOT_READY : VK_SUCCESS;
+}
+
+/* Needs no lock. Vulkan promises that it returns if the device is lost. */
+static VkResult sleep_until(const struct batches *batches, uint64_t number)
+{
+    const struct backend_device *device = batches->device;
+    VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                .pSemaphores = &batches->timeline, .pValues = &number};
+    VkResult result;
+    do
+        result = device->vk.vkWaitSemaphores(device->handle, &info, UINT64_MAX);
+    while (result == VK_TIMEOUT);
+    return result ? result : poll_batch(batches, number);
+}
+
+/* Waking from sleep takes longer than a short kernel. A CPU device needs the core itself. */
+static VkResult wait_until(const struct batches *batches, uint64_t number)
+{
+    VkResult result = VK_NOT_READY;
+    if (batches->device->is_gpu)
+        for (int64_t end = nanoseconds() + SPIN_NANOSECONDS;
+             result == VK_NOT_READY && nanoseconds() < end;)
+            result = poll_batch(batches, number);
+    return result == VK_NOT_READY ? sleep_until(batches, number) : result;
+}
+
+static VkCommandBuffer open_buffer(const struct batches *batches)
+{
+    return batches->buffers[batches->submitted % BATCH_SLOTS];
+}
+
+static void add_barrier(const struct batches *batches, VkPipelineStageFlags from,
+                        VkPipelineStageFlags to, VkAccessFlags access)
+{
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                               (from & COMPUTE ? VK_ACCESS_SHADER_WRITE_BIT : 0) |
+                                   (from & TRANSFER ? VK_ACCESS_TRANSFER_WRITE_BIT : 0),
+                               access};
+    batches->device->vk.vkCmdPipelineBarrier(open_buffer(batches), from, to, 0, 1, &barrier, 0,
+                                             NULL, 0, NULL);
+}
+
+void batches_submit(struct batches *batches)
+{
+    if (!batches->command_count || batches->failure)
+        return;
+    struct backend_device *device = batches->device;
+    VkCommandBuffer buffer = open_buffer(batches);
+    add_barrier(batches, COMPUTE | TRANSFER, VK_PIPELINE_STAGE_HOST_BIT,
+                VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+    batches->command_count = 0;
+    if (!succeeds(batches, device->vk.vkEndCommandBuffer(buffer)))
+        return;
+    uint64_t number = batches->submitted + 1;
+    VkTimelineSemaphoreSubmitInfo values = {VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                            .signalSemaphoreValueCount = 1,
+                                            .pSignalSemaphoreValues = &number};
+    VkSubmitInfo info = {
+        VK_STRUCTURE_TYPE_SUBMIT_INFO, &values,
+        .commandBufferCount = 1,       .pCommandBuffers = &buffer,
+        .signalSemaphoreCount = 1,     .pSignalSemaphores = &batches->timeline,
+    };
+    pthread_mutex_lock(&device->queue_lock);
+    if (succeeds(batches, device->vk.vkQueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE)))
+        batches->submitted = number;
+    pthread_mutex_unlock(&device->queue_lock);
+}
+
+/* It waits even after a failure, since the caller may be about to free what earlier work uses. */
+bool batches_await(struct batches *batches, uint64_t number)
+{
+    if (number > batches->submitted) {
+        batches_submit(batches);
+        number = batches->submitted;
+    }
+    if (number > batches->seen_ended && succeeds(batches, wait_until(batches, number)))
+        batches->seen_ended = number;
+    return !batches->failure;
+}
+
+static bool open_batch(struct batches *batches)
+{
+    const struct backend_device *device = batches->device;
+    uint64_t number = batches->submitted + 1;
+    VkCommandPool pool = batches->pools[batches->submitted % BATCH_SLOTS];
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    batches->bound = VK_NULL_HANDLE;
+    return batches_await(batches, number > BATCH_SLOTS ? number - BATCH_SLOTS : 0) &&
+           succeeds(batches, device->vk.vkResetCommandPool(device->handle, pool, 0)) &&
+           succeeds(batches, device->vk.vkBeginCommandBuffer(open_buffer(batches), &info));
+}
+
+/* A barrier also orders the commands of earlier batches. In a run of one stage, the first barrier
+ * has dealt with the other stage. */
+VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags stage)
+{
+    if (batches->failure || (!batches->command_count && !open_batch(batches)))
+        return NULL;
+    add_barrier(batches, stage == batches->last_stage ? stage : COMPUTE | TRANSFER, stage,
+                stage == COMPUTE ? VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT
+                                 : VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
+    batches->last_stage = stage;
+    batches->command_count++;
+    return open_buffer(batches);
+}
+
+void batches_enter(struct batches *batches)
+{
+    pthread_mutex_lock(&batches->lock);
+}
+
+weft_status batches_leave(struct batches *batches, const char *action)
+{
+    bool is_idle = batches->seen_ended == batches->submitted;
+    if (batches->command_count >= MAX_BATCH_COMMANDS || (is_idle && batches->last_stage == COMPUTE))
+        batches_submit(batches);
+    bool is_news = batches->command_count && batches->announced <= batches->submitted;
+    if (is_news)
+        batches->announced = batches->submitted + 1;
+    VkResult result = batches->failure;
+    pthread_mutex_unlock(&batches->lock);
+    if (is_news)
+        pthread_cond_signal(&batches->has_news);
+    return vulkan_check(result, action);
+}
+
+VkResult batches_drain(struct batches *batches)
+{
+    pthread_mutex_lock(&batches->lock);
+    batches_await(batches, UINT64_MAX);
+    VkResult result = batches->failure;
+    pthread_mutex_unlock(&batches->lock);
+    return result;
+}
+
+static void deliver(struct batches *batches)
+{
+    uint64_t submitted = batches->submitted;
+    bool may_be_busy = submitted > batches->seen_ended + 1;
+    pthread_mutex_unlock(&batches->lock);
+    nanosleep(&(struct timespec){.tv_nsec = GATHER_NANOSECONDS}, NULL);
+    VkResult result = may_be_busy ? sleep_until(batches, submitted - 1) : VK_SUCCESS;
+    pthread_mutex_lock(&batches->lock);
+    if (succeeds(batches, result) && batches->submitted == submitted)
+        batches_submit(batches);
+}
+
+static void *run_courier(void *context)
+{
+    struct batches *batches = context;
+    pthread_mutex_lock(&batches->lock);
+    while (!batches->is_closing) {
+        if (batches->command_count && !batches->failure)
+            deliver(batches);
+        else
+            pthread_cond_wait(&batches->has_news, &batches->lock);
+    }
+    pthread_mutex_unlock(&batches->lock);
+    return NULL;
+}
+
+/* The program's signals are for its own threads. */
+static weft_status start_courier(struct batches *batches)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&batches->courier, NULL, run_courier, batches);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    batches->has_courier = !error;
+    return error ? error_set(WEFT_ERROR_SYSTEM, "cannot start a thread for Vulkan: %s",
+                             strerror(error))
+                 : WEFT_OK;
+}
+
+static VkResult make_slot(struct batches *batches, int slot)
+{
+    const struct backend_device *device = batches->device;
+    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                         .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                                         .queueFamilyIndex = device->survey.queue_family};
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandBufferCount = 1};
+    VkResult result =
+        device->vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &info.commandPool);
+    if (result)
+        return result;
+    batches->pools[slot] = info.commandPool;
+    return device->vk.vkAllocateCommandBuffers(device->handle, &info, &batches->buffers[slot]);
+}
+
+static VkResult make_objects(struct batches *batches)
+{
+    const struct backend_device *device = batches->device;
+    VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                      .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
+    VkSemaphore timeline;
+    VkResult result = device->vk.vkCreateSemaphore(device->handle, &info, NULL, &timeline);
+    if (!result)
+        batches->timeline = timeline;
+    for (int slot = 0; slot < BATCH_SLOTS && !result; slot++)
+        result = make_slot(batches, slot);
+    return result;
+}
+
+/* A driver that is torn down in the middle of its work crashes the program as it exits. The lock
+ * may never come free, if exit() was called from a signal handler. */
+static void drain_at_exit(void *context)
+{
+    struct batches *batches = context;
+    struct timespec limit = {.tv_sec = time(NULL) + 2};
+    if (process_inherited(batches->generation) || pthread_mutex_timedlock(&batches->lock, &limit))
+        return;
+    batches_await(batches, UINT64_MAX);
+    pthread_mutex_unlock(&batches->lock);
+}
+
+weft_status batches_start(struct batches *out, struct backend_device *device)
+{
+    out->device = device;
+    out->generation = process_generation();
+    pthread_mutex_init(&out->lock, NULL);
+    pthread_cond_init(&out->has_news, NULL);
+    if (vulkan_check(make_objects(out), "make a stream") || start_courier(out))
+        return error_status();
+    __cxa_atexit(drain_at_exit, out, out);
+    return WEFT_OK;
+}
+
+void batches_end(struct batches *batches)
+{
+    const struct backend_device *device = batches->device;
+    pthread_mutex_lock(&batches->lock);
+    batches_await(batches, UINT64_MAX);
+    batches->is_closing = true;
+    pthread_mutex_unlock(&batches->lock);
+    pthread_cond_signal(&batches->has_news);
+    if (batches->has_courier)
+        pthread_join(batches->courier, NULL);
+    __cxa_finalize(batches);
+    for (int slot = 0; slot < BATCH_SLOTS; slot++)
+        device->vk.vkDestroyCommandPool(device->handle, batches->pools[slot], NULL);
+    device->vk.vkDestroySemaphore(device->handle, batches->timeline, NULL);
+    pthread_cond_destroy(&batches->has_news);
+    pthread_mutex_destroy(&batches->lock);
+}

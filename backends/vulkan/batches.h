@@ -1,0 +1,48 @@
+/* A stream's commands, gathered into batches that are numbered from 1 and run in order. */
+#ifndef WEFT_BACKENDS_VULKAN_BATCHES_H
+#define WEFT_BACKENDS_VULKAN_BATCHES_H
+
+#include "backends/vulkan/device.h"
+
+enum {
+    BATCH_SLOTS = 8
+};
+
+struct batches {
+    struct backend_device *device;
+    VkSemaphore timeline; /* counts the batches that have ended */
+    VkCommandPool pools[BATCH_SLOTS];
+    VkCommandBuffer buffers[BATCH_SLOTS];
+    pthread_t courier;
+    bool has_courier;
+    unsigned generation;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t has_news;
+    bool is_closing;
+    VkResult failure; /* the first, which is for good: later work would rest on what was lost */
+    uint64_t submitted, seen_ended, announced;
+    int command_count; /* in the open batch, whose number is submitted + 1 */
+    VkPipeline bound;  /* in the open batch */
+    VkPipelineStageFlags last_stage;
+};
+
+/* `out` starts as zeros, must not move, and must be ended even if this fails. */
+weft_status batches_start(struct batches *out, struct backend_device *device);
+/* Waits for all work first. */
+void batches_end(struct batches *batches);
+/* Waits for all work. */
+VkResult batches_drain(struct batches *batches);
+
+/* The rest are called between these two. Leaving sees to it that what was recorded is submitted
+ * soon, and reports any failure. `action` completes "Vulkan could not ...". */
+void batches_enter(struct batches *batches);
+weft_status batches_leave(struct batches *batches, const char *action);
+
+/* Where to record one command of `stage`, which will see all earlier ones. NULL after a failure. */
+VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags stage);
+void batches_submit(struct batches *batches);
+/* Waits for a batch, whose writes the host then sees. False after a failure. */
+bool batches_await(struct batches *batches, uint64_t number);
+
+#endif

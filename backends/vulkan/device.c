@@ -1,0 +1,133 @@
+/* Opens and describes a device. Drivers are started in the default floating-point mode, since the
+ * threads that they make inherit it, and on a CPU device those run the kernels. */
+#include "backends/vulkan/device.h"
+
+#include "backends/vulkan/block.h"
+#include "runtime/process.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void start_driver(struct arena *arena, void *driver)
+{
+    if (vulkan_driver_start(driver))
+        arena_leave(arena);
+}
+
+weft_status vulkan_count_devices(int *count)
+{
+    struct vulkan_driver driver;
+    if (compiler_try(&(struct arena){0}, start_driver, &driver))
+        return error_status();
+    *count = driver.device_count;
+    vulkan_driver_end(&driver);
+    return WEFT_OK;
+}
+
+static weft_status choose(struct backend_device *device, int index)
+{
+    struct vulkan_survey *survey = &device->survey;
+    if (index >= device->vk.device_count)
+        return error_set(WEFT_ERROR_SYSTEM, "vulkan:%d is no longer there", index);
+    vulkan_survey_ranked(&device->vk, index, survey);
+    if (survey->lack)
+        return error_set(WEFT_ERROR_SYSTEM,
+                         "%s lacks %s, which the vulkan backend needs; update its driver, or "
+                         "choose another device with WEFT_BACKEND",
+                         survey->properties.deviceName, survey->lack);
+    VkPhysicalDeviceType kind = survey->properties.deviceType;
+    device->is_gpu = kind != VK_PHYSICAL_DEVICE_TYPE_CPU && kind != VK_PHYSICAL_DEVICE_TYPE_OTHER;
+    vulkan_target_make(&device->target, survey->abilities);
+    return WEFT_OK;
+}
+
+/* The loader unloads a driver with its last instance, which few drivers survive many times. */
+static void keep_driver_loaded(const struct backend_device *device)
+{
+    Dl_info library;
+    if (dladdr((void *)device->vk.vkGetDeviceProcAddr(device->handle, "vkCmdDispatch"), &library))
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+static weft_status connect_to(struct backend_device *device)
+{
+    const struct vulkan_driver *vk = &device->vk;
+    VkDevice handle;
+    if (vulkan_check(vulkan_survey_enable(vk, &device->survey, &handle), "open the device"))
+        return error_status();
+    device->handle = handle;
+    keep_driver_loaded(device);
+    vk->vkGetDeviceQueue(handle, device->survey.queue_family, 0, &device->queue);
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                 (uint32_t)device->survey.abilities.push_constant_bytes};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .pushConstantRangeCount = 1, .pPushConstantRanges = &range};
+    VkPipelineLayout layout;
+    if (vulkan_check(vk->vkCreatePipelineLayout(handle, &info, NULL, &layout), "open the device"))
+        return error_status();
+    device->layout = layout;
+    return vulkan_check(vulkan_measure_memory(device), "open the device");
+}
+
+static void describe(const struct backend_device *device, struct device_info *info)
+{
+    const struct vulkan_survey *survey = &device->survey;
+    int group_items = survey->abilities.max_group_items;
+    *info = (struct device_info){
+        .is_gpu = device->is_gpu,
+        .memory_bytes = device->memory_bytes,
+        .max_buffer_bytes = device->max_buffer_bytes,
+        .local_memory_bytes = survey->properties.limits.maxComputeSharedMemorySize,
+        .max_group_items = group_items < MAX_GROUP_ITEMS ? group_items : MAX_GROUP_ITEMS,
+        .compute_units = survey->compute_units,
+        .target = &device->target.target,
+    };
+    uint32_t version = survey->properties.apiVersion;
+    (void)snprintf(info->name, sizeof info->name, "%.127s", survey->properties.deviceName);
+    (void)snprintf(info->driver, sizeof info->driver, "%.100s, Vulkan %u.%u", survey->driver,
+                   VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version));
+}
+
+struct opening {
+    struct backend_device *device;
+    int index;
+};
+
+static void open_device(struct arena *arena, void *context)
+{
+    const struct opening *opening = context;
+    struct backend_device *device = opening->device;
+    if (choose(device, opening->index) || glsl_compiler_open(&device->compiler) ||
+        connect_to(device))
+        arena_leave(arena);
+}
+
+weft_status vulkan_open(int index, struct backend_device **out, struct device_info *info)
+{
+    struct backend_device *device = host_allocate(sizeof *device);
+    if (!device || compiler_try(&(struct arena){0}, start_driver, &device->vk)) {
+        free(device);
+        return error_status();
+    }
+    pthread_mutex_init(&device->queue_lock, NULL);
+    if (compiler_try(&(struct arena){0}, open_device, &(struct opening){device, index})) {
+        vulkan_close(device);
+        return error_status();
+    }
+    describe(device, info);
+    *out = device;
+    return WEFT_OK;
+}
+
+void vulkan_close(struct backend_device *device)
+{
+    if (device->handle) {
+        device->vk.vkDestroyPipelineLayout(device->handle, device->layout, NULL);
+        device->vk.vkDestroyDevice(device->handle, NULL);
+    }
+    glsl_compiler_close(&device->compiler);
+    vulkan_driver_end(&device->vk);
+    pthread_mutex_destroy(&device->queue_lock);
+    free(device);
+}

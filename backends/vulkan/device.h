@@ -1,0 +1,29 @@
+/* An open Vulkan device. */
+#ifndef WEFT_BACKENDS_VULKAN_DEVICE_H
+#define WEFT_BACKENDS_VULKAN_DEVICE_H
+
+#include "backends/vulkan/compiler.h"
+#include "backends/vulkan/survey.h"
+
+#include <pthread.h>
+
+struct backend_device {
+    struct vulkan_driver vk;
+    struct vulkan_survey survey;
+    struct vulkan_target target;
+    struct glsl_compiler compiler;
+    VkDevice handle;
+    VkQueue queue;
+    pthread_mutex_t queue_lock;
+    VkPipelineLayout layout; /* of every kernel: push constants alone */
+    bool is_gpu;
+    bool maps_buffers; /* the host reads and writes them in place */
+    int64_t memory_bytes, max_buffer_bytes;
+};
+
+/* As in struct backend. */
+weft_status vulkan_count_devices(int *count);
+weft_status vulkan_open(int index, struct backend_device **out, struct device_info *info);
+void vulkan_close(struct backend_device *device);
+
+#endif

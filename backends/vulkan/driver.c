@@ -1,0 +1,80 @@
+/* Starts the loader, and words its failures. Each device holds its own instance and table of
+ * functions, so that nothing here is process-wide, and a start that failed can be tried again. */
+#include "backends/vulkan/driver.h"
+
+#define VULKAN_SYMBOL(name) DYNAMIC_SYMBOL(struct vulkan_driver, name)
+static const struct dynamic_symbol symbols[] = {VULKAN_FUNCTIONS(VULKAN_SYMBOL)};
+
+#define INSTALL_DRIVER                                                                       \
+    "install a Vulkan driver (on Debian or Ubuntu: apt install mesa-vulkan-drivers; for an " \
+    "NVIDIA GPU, nvidia-vulkan-icd on Debian, or ubuntu-drivers install)"
+#define NAMED(result) result, #result
+
+static const struct failure {
+    VkResult result;
+    const char *name;
+    weft_status status;
+    const char *advice;
+} failures[] = {
+    {NAMED(VK_ERROR_OUT_OF_HOST_MEMORY), WEFT_ERROR_MEMORY, "the host is out of memory"},
+    {NAMED(VK_ERROR_OUT_OF_DEVICE_MEMORY), WEFT_ERROR_MEMORY,
+     "free some buffers, or end other programs that use the device"},
+    {NAMED(VK_ERROR_TOO_MANY_OBJECTS), WEFT_ERROR_MEMORY,
+     "the driver limits the number of large buffers, so free or join some"},
+    {NAMED(VK_ERROR_MEMORY_MAP_FAILED), WEFT_ERROR_MEMORY, "the host is out of address space"},
+    {NAMED(VK_ERROR_INCOMPATIBLE_DRIVER), WEFT_ERROR_SYSTEM, INSTALL_DRIVER},
+    {NAMED(VK_ERROR_INITIALIZATION_FAILED), WEFT_ERROR_SYSTEM,
+     "see what vulkaninfo (in the package vulkan-tools) says"},
+    {NAMED(VK_ERROR_LAYER_NOT_PRESENT), WEFT_ERROR_SYSTEM,
+     "a layer that VK_INSTANCE_LAYERS names is not installed"},
+    {NAMED(VK_ERROR_DEVICE_LOST), WEFT_ERROR_KERNEL,
+     "if a kernel has @inbounds, remove it to find the faulty index, and if one runs for seconds, "
+     "split its work, since drivers limit that; the device must be closed and opened again"},
+};
+
+weft_status vulkan_check(VkResult result, const char *action)
+{
+    if (result == VK_SUCCESS)
+        return WEFT_OK;
+    for (const struct failure *known = failures; known < failures + COUNT_OF(failures); known++)
+        if (known->result == result)
+            return error_set(known->status, "Vulkan could not %s (%s); %s", action, known->name,
+                             known->advice);
+    return error_set(WEFT_ERROR_SYSTEM, "Vulkan could not %s: the driver failed (VkResult %d)",
+                     action, (int)result);
+}
+
+/* The loader reports a failure to initialize when no installed driver finds its hardware. */
+static weft_status list_devices(struct vulkan_driver *driver)
+{
+    uint32_t count = VULKAN_MAX_DEVICES;
+    VkResult result = driver->vkEnumeratePhysicalDevices(driver->instance, &count, driver->devices);
+    if (result == VK_ERROR_INITIALIZATION_FAILED || (!result && !count))
+        return error_set(WEFT_ERROR_SYSTEM, "Vulkan found no device; " INSTALL_DRIVER);
+    driver->device_count = (int)count;
+    return result == VK_INCOMPLETE ? WEFT_OK : vulkan_check(result, "list the devices");
+}
+
+weft_status vulkan_driver_start(struct vulkan_driver *out)
+{
+    static const struct dynamic_library library = {
+        "the Vulkan loader",
+        "install it and a driver (on Debian or Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)",
+        symbols, COUNT_OF(symbols)};
+    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Weft",
+                                     .apiVersion = VK_API_VERSION_1_2};
+    VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                 .pApplicationInfo = &application};
+    if (dynamic_open(&library, (const char *[]){"libvulkan.so.1", NULL}, out) ||
+        vulkan_check(out->vkCreateInstance(&info, NULL, &out->instance), "start"))
+        return error_status();
+    weft_status status = list_devices(out);
+    if (status)
+        vulkan_driver_end(out);
+    return status;
+}
+
+void vulkan_driver_end(struct vulkan_driver *driver)
+{
+    driver->vkDestroyInstance(driver->instance, NULL);
+}

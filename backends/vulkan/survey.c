@@ -1,0 +1,248 @@
+/* Asks a device for its features and limits, ranks the devices, and enables what was found. A
+ * structure of an extension is chained into a query only if the device has that extension. */
+#include "backends/vulkan/survey.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_QUEUE_FAMILIES = 32,
+    MAX_PUSHED_BYTES = 256,
+    LLVMPIPE_LOOP_LIMIT = 65535,
+    TYPES_8_BIT = SCALAR_SET(I8) | SCALAR_SET(U8),
+    TYPES_16_BIT = SCALAR_SET(I16) | SCALAR_SET(U16) | SCALARS_HALF
+};
+
+struct extensions {
+    VkExtensionProperties *items;
+    uint32_t count;
+};
+
+/* Empty if they cannot be listed: Weft needs none of them. */
+static struct extensions list_extensions(const struct vulkan_driver *vk, VkPhysicalDevice device)
+{
+    struct extensions list = {0};
+    if (!vk->vkEnumerateDeviceExtensionProperties(device, NULL, &list.count, NULL))
+        list.items = calloc(list.count + 1, sizeof *list.items);
+    if (!list.items ||
+        vk->vkEnumerateDeviceExtensionProperties(device, NULL, &list.count, list.items) < 0)
+        list.count = 0;
+    return list;
+}
+
+static void chain_if_offered(void *head, void *link, struct extensions offered, const char *name)
+{
+    VkBaseOutStructure *first = head;
+    VkBaseOutStructure *added = link;
+    for (uint32_t i = 0; i < offered.count; i++) {
+        if (!strcmp(offered.items[i].extensionName, name)) {
+            /* As bytes, since the structures are of other types. */
+            memcpy(&added->pNext, &first->pNext, sizeof link);
+            memcpy(&first->pNext, &link, sizeof link);
+            return;
+        }
+    }
+}
+
+static unsigned float_types(bool has_f32, bool has_f64)
+{
+    return (has_f32 ? SCALAR_SET(F32) : 0) | (has_f64 ? SCALAR_SET(F64) : 0);
+}
+
+static unsigned independent_types(VkShaderFloatControlsIndependence independence)
+{
+    return float_types(independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
+                       independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL);
+}
+
+static void survey_features(const struct vulkan_driver *vk, struct extensions offered,
+                            struct vulkan_survey *out)
+{
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+    VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                                            &v12};
+    VkPhysicalDeviceFeatures2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
+    chain_if_offered(&all, &atomics, offered, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    vk->vkGetPhysicalDeviceFeatures2(out->handle, &all);
+
+    out->lack = !v12.bufferDeviceAddress    ? "the feature bufferDeviceAddress"
+                : !all.features.shaderInt64 ? "the feature shaderInt64"
+                : !v12.scalarBlockLayout    ? "the feature scalarBlockLayout"
+                : !v12.timelineSemaphore    ? "the feature timelineSemaphore"
+                                            : NULL;
+    struct vulkan_abilities *abilities = &out->abilities;
+    abilities->missing_types =
+        (all.features.shaderFloat64 ? 0 : SCALAR_SET(F64)) |
+        (v12.shaderInt8 && v12.storageBuffer8BitAccess ? 0 : TYPES_8_BIT) |
+        (all.features.shaderInt16 && v11.storageBuffer16BitAccess ? 0 : TYPES_16_BIT);
+    abilities->has_int64_atomics = v12.shaderBufferInt64Atomics;
+    abilities->float_add_types =
+        float_types(atomics.shaderBufferFloat32AtomicAdd, atomics.shaderBufferFloat64AtomicAdd) &
+        ~abilities->missing_types;
+}
+
+static void note_arithmetic(const VkPhysicalDeviceVulkan12Properties *v12,
+                            struct vulkan_abilities *out)
+{
+    unsigned present = ~out->missing_types;
+    out->keeps_nan_types = present & float_types(v12->shaderSignedZeroInfNanPreserveFloat32,
+                                                 v12->shaderSignedZeroInfNanPreserveFloat64);
+    out->keeps_subnormal_types =
+        present & independent_types(v12->denormBehaviorIndependence) &
+        float_types(v12->shaderDenormPreserveFloat32, v12->shaderDenormPreserveFloat64);
+    out->rounds_to_even_types =
+        present & independent_types(v12->roundingModeIndependence) &
+        float_types(v12->shaderRoundingModeRTEFloat32, v12->shaderRoundingModeRTEFloat64);
+    bool is_llvmpipe = v12->driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    out->divides_exactly = is_llvmpipe;
+    out->fuses_fma = !is_llvmpipe;
+    /* Recent versions have no such limit, and there the kernel's test never fires. */
+    out->loop_limit = is_llvmpipe ? LLVMPIPE_LOOP_LIMIT : 0;
+}
+
+static int at_most(uint32_t value, uint32_t limit)
+{
+    return (int)(value < limit ? value : limit);
+}
+
+static void note_limits(const VkPhysicalDeviceLimits *limits, struct vulkan_abilities *out)
+{
+    for (int axis = 0; axis < 3; axis++)
+        out->max_groups[axis] = at_most(limits->maxComputeWorkGroupCount[axis], INT32_MAX);
+    out->max_group_items =
+        at_most(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
+    out->push_constant_bytes = at_most(limits->maxPushConstantsSize, MAX_PUSHED_BYTES);
+}
+
+static void survey_properties(const struct vulkan_driver *vk, struct extensions offered,
+                              struct vulkan_survey *out)
+{
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, .maxBufferSize = UINT64_MAX};
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+    VkPhysicalDeviceShaderCoreProperties2AMD amd = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
+    VkPhysicalDeviceVulkan12Properties v12 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan11Properties v11 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v12};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
+    chain_if_offered(&all, &buffers, offered, VK_KHR_MAINTENANCE_4_EXTENSION_NAME);
+    chain_if_offered(&all, &nvidia, offered, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
+    chain_if_offered(&all, &amd, offered, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME);
+    vk->vkGetPhysicalDeviceProperties2(out->handle, &all);
+
+    note_arithmetic(&v12, &out->abilities);
+    note_limits(&out->properties.limits, &out->abilities);
+    (void)snprintf(out->driver, sizeof out->driver, "%s %s", v12.driverName, v12.driverInfo);
+    out->max_block_bytes = v11.maxMemoryAllocationSize < buffers.maxBufferSize
+                               ? v11.maxMemoryAllocationSize
+                               : buffers.maxBufferSize;
+    /* Only these vendors tell. */
+    long units = out->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU
+                     ? sysconf(_SC_NPROCESSORS_ONLN)
+                     : (long)nvidia.shaderSMCount + amd.activeComputeUnitCount;
+    out->compute_units = units > 0 ? (int)units : 1;
+}
+
+/* A queue that computes can also copy and fill. */
+static bool find_queue_family(const struct vulkan_driver *vk, struct vulkan_survey *out)
+{
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    vk->vkGetPhysicalDeviceQueueFamilyProperties(out->handle, &count, families);
+    for (out->queue_family = 0; out->queue_family < count; out->queue_family++)
+        if (families[out->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+            return true;
+    return false;
+}
+
+static void survey_device(const struct vulkan_driver *vk, int index, struct vulkan_survey *out)
+{
+    *out = (struct vulkan_survey){vk->devices[index], "Vulkan 1.2"};
+    vk->vkGetPhysicalDeviceProperties(out->handle, &out->properties);
+    if (out->properties.apiVersion < VK_API_VERSION_1_2)
+        return;
+    struct extensions offered = list_extensions(vk, out->handle);
+    survey_features(vk, offered, out);
+    survey_properties(vk, offered, out);
+    free(offered.items);
+    vk->vkGetPhysicalDeviceMemoryProperties(out->handle, &out->memory);
+    if (!find_queue_family(vk, out))
+        out->lack = "a compute queue";
+}
+
+/* Less is better. A device that Weft cannot use comes last, whatever its kind. */
+static int demerit(const struct vulkan_survey *survey)
+{
+    static const VkPhysicalDeviceType kinds[] = {
+        VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+        VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, VK_PHYSICAL_DEVICE_TYPE_CPU};
+    int place = 0;
+    while (place < COUNT_OF(kinds) && kinds[place] != survey->properties.deviceType)
+        place++;
+    return survey->lack ? COUNT_OF(kinds) + 1 + place : place;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+void vulkan_survey_ranked(const struct vulkan_driver *driver, int rank, struct vulkan_survey *out)
+{
+    int keys[VULKAN_MAX_DEVICES];
+    for (int i = 0; i < driver->device_count; i++) {
+        survey_device(driver, i, out);
+        keys[i] = demerit(out) * VULKAN_MAX_DEVICES + i;
+    }
+    qsort(keys, (size_t)driver->device_count, sizeof *keys, compare_numbers);
+    survey_device(driver, keys[rank] % VULKAN_MAX_DEVICES, out);
+}
+
+VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
+                              const struct vulkan_survey *survey, VkDevice *out)
+{
+    const struct vulkan_abilities *abilities = &survey->abilities;
+    unsigned types = ~abilities->missing_types;
+    bool adds_floats = abilities->float_add_types;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
+        .shaderBufferFloat32AtomicAdd = scalar_in(SCALAR_F32, abilities->float_add_types),
+        .shaderBufferFloat64AtomicAdd = scalar_in(SCALAR_F64, abilities->float_add_types),
+    };
+    VkPhysicalDeviceVulkan12Features v12 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        adds_floats ? &atomics : NULL,
+        .storageBuffer8BitAccess = scalar_in(SCALAR_U8, types),
+        .shaderBufferInt64Atomics = abilities->has_int64_atomics,
+        .shaderInt8 = scalar_in(SCALAR_U8, types),
+        .scalarBlockLayout = true,
+        .timelineSemaphore = true,
+        .bufferDeviceAddress = true,
+    };
+    VkPhysicalDeviceVulkan11Features v11 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12,
+        .storageBuffer16BitAccess = scalar_in(SCALAR_U16, types)};
+    VkPhysicalDeviceFeatures v10 = {.shaderFloat64 = scalar_in(SCALAR_F64, types),
+                                    .shaderInt64 = true,
+                                    .shaderInt16 = scalar_in(SCALAR_U16, types)};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = survey->queue_family, .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo info = {
+        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        &v11,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = adds_floats,
+        .ppEnabledExtensionNames = (const char *[]){VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME},
+        .pEnabledFeatures = &v10,
+    };
+    return driver->vkCreateDevice(survey->handle, &info, NULL, out);
+}

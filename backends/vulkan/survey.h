@@ -1,0 +1,28 @@
+/* What a physical device is and can do. */
+#ifndef WEFT_BACKENDS_VULKAN_SURVEY_H
+#define WEFT_BACKENDS_VULKAN_SURVEY_H
+
+#include "backends/vulkan/driver.h"
+#include "backends/vulkan/target.h"
+
+struct vulkan_survey {
+    VkPhysicalDevice handle;
+    const char *lack; /* the first thing that Weft needs and it has not, or NULL */
+    VkPhysicalDeviceProperties properties;
+    /* The rest is known only of a device with Vulkan 1.2. */
+    VkPhysicalDeviceMemoryProperties memory;
+    char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
+    uint32_t queue_family;
+    uint64_t max_block_bytes;
+    int compute_units;
+    struct vulkan_abilities abilities;
+};
+
+/* The device of this rank, where 0 is the best. */
+void vulkan_survey_ranked(const struct vulkan_driver *driver, int rank, struct vulkan_survey *out);
+
+/* Makes a logical device with one queue, and with every ability in the survey enabled. */
+VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
+                              const struct vulkan_survey *survey, VkDevice *out);
+
+#endif
