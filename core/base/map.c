@@ -10,7 +10,7 @@ struct map_entry {
     void *value;
 };
 
-static uint32_t hash_key(const void *key, size_t size)
+__attribute__((nonnull)) static uint32_t hash_key(const void *key, size_t size)
 {
     return (uint32_t)XXH64(key, size, 0);
 }

@@ -121,9 +121,9 @@ static bool is_chosen_outside(const struct ir_builder *b, struct ir_node *x, str
     return x == y || x->lanes == 1;
 }
 
-void ir_end_if(struct ir_builder *b, struct ir_node **values)
+static struct ir_node *end_if(struct ir_builder *b, struct ir_node *const *yields)
 {
-    struct ir_node *node = close_region(b, values);
+    struct ir_node *node = close_region(b, yields);
     struct ir_control *control = node->control;
     if (is_better_as_selects(b, control)) {
         move_nodes(b->block, &control->regions[0]);
@@ -131,6 +131,13 @@ void ir_end_if(struct ir_builder *b, struct ir_node **values)
     } else {
         ir_append(b->block, node);
     }
+    return node;
+}
+
+void ir_end_if(struct ir_builder *b, struct ir_node **values)
+{
+    struct ir_node *node = end_if(b, values);
+    struct ir_control *control = node->control;
     control->results = NEW_ARRAY(b->arena, struct ir_node *, (size_t)control->slot_count);
     for (int slot = 0; slot < control->slot_count; slot++) {
         struct ir_node *x = control->regions[0].yields[slot], *y = control->regions[1].yields[slot];
@@ -143,7 +150,7 @@ void ir_end_if(struct ir_builder *b, struct ir_node **values)
 void ir_end_then(struct ir_builder *b)
 {
     ir_begin_else(b, NULL, 0);
-    ir_end_if(b, NULL);
+    end_if(b, NULL);
 }
 
 struct ir_control *ir_begin_loop(struct ir_builder *b, struct ir_node *const *firsts, int count,

@@ -45,7 +45,7 @@ struct ir_node *ir_spell_out(struct ir_builder *b, int step)
     struct step source = b->kernel->formula.steps.items[step];
     if (source.kind != STEP_OP)
         return ir_argument(b, step);
-    struct ir_node *operands[MAX_OP_OPERANDS];
+    struct ir_node **operands = NEW_ARRAY(b->arena, struct ir_node *, MAX_OP_OPERANDS);
     for (int i = 0; i < op_arity(source.op); i++)
         operands[i] = ir_spell_out(b, source.operands[i]);
     return ir_op(b, source.op, source.type, operands);

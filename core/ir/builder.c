@@ -192,8 +192,8 @@ struct ir_node *ir_add(struct ir_builder *b, const struct ir_node *like,
     for (int i = 0; i < count; i++)
         node.operands[i] = ir_refine(b, operands[i]);
 
-    if (count && ((node.kind == IR_CHECK && ir_is_constant(node.operands[0], 1)) ||
-                  (node.kind == IR_STORE && ir_is_constant(node.operands[0], 0))))
+    if (count > 0 && ((node.kind == IR_CHECK && ir_is_constant(node.operands[0], 1)) ||
+                      (node.kind == IR_STORE && ir_is_constant(node.operands[0], 0))))
         return NULL;
     struct ir_node *folded = ir_fold(b, &node);
     if (folded)

@@ -76,7 +76,7 @@ static void note(struct marker *m, const struct ir_node *node)
         mark(m, node);
 }
 
-const bool *ir_find_live(const struct ir_kernel *kernel)
+bool *ir_find_live(const struct ir_kernel *kernel)
 {
     struct arena *arena = kernel->scratch;
     size_t count = (size_t)kernel->body->node_count;

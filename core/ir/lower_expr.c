@@ -41,7 +41,7 @@ static struct binding lower_read(struct lowering *l, const struct expr *expr)
 static struct ir_node *apply(struct lowering *l, enum op op, enum scalar type,
                              const struct binding *operands)
 {
-    struct ir_node *values[MAX_OP_OPERANDS];
+    struct ir_node **values = NEW_ARRAY(l->b->arena, struct ir_node *, MAX_OP_OPERANDS);
     for (int i = 0; i < op_arity(op); i++)
         values[i] = operands[i].value ? operands[i].value : place_load(l, operands[i].place);
     bool divides =

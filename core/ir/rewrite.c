@@ -68,7 +68,7 @@ static void set_cells(struct rewriter *rw, const struct ir_node *control,
                       struct ir_node *const *values, int count)
 {
     struct cell_list written = written_by(rw, control);
-    for (int i = 0; i < written.cells.count; i++) {
+    for (int i = 0; i < written.cells.count && i < count; i++) {
         struct cell *cell = written.cells.items[i];
         cell->value = values[count - written.cells.count + i];
         if (!cell->value->name && cell->value->kind != IR_CONSTANT)

@@ -20,7 +20,7 @@ struct rewriter {
     struct ir_builder builder;
     struct ir_builder *b;
     const struct ir_body *old;
-    const bool *is_live;     /* by old id */
+    bool *is_live;           /* by old id */
     struct ir_node **values; /* by old id */
 
     /* Builds what stands for a live node and gives true, or gives false to have it copied. */
@@ -30,7 +30,7 @@ struct rewriter {
 };
 
 /* Which nodes the kernel's effects depend on, by id. */
-const bool *ir_find_live(const struct ir_kernel *kernel);
+bool *ir_find_live(const struct ir_kernel *kernel);
 
 void rewriter_start(struct rewriter *rw, struct ir_kernel *kernel,
                     bool (*visit)(struct rewriter *, struct ir_node *), void *pass);

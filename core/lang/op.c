@@ -208,7 +208,7 @@ static double evaluate_float(enum op op, const struct constant *x)
     case OP_NEXTAFTER: return single ? nextafterf((float)a, (float)b) : nextafter(a, b);
     case OP_LDEXP: return ldexp(a, (int)b);
     case OP_ILOGB: return isnan(a) || a == 0 ? INT_MIN : ilogb(a);
-    default: return op_arity(op) == 1 ? unary_functions[op](a) : binary_functions[op](a, b);
+    default: return unary_functions[op] ? unary_functions[op](a) : binary_functions[op](a, b);
     }
     // clang-format on
 }

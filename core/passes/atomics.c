@@ -112,8 +112,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     struct ir_node **operands = rewritten_operands(rw, node);
     struct request r = {node->array, node->atomic, node->order,
                         .offset = operands[node->operand_count - 1]};
-    for (int i = 0; i < atomic_table[r.op].value_count; i++)
-        r.values[i] = operands[1 + i];
+    for (int i = 0; i < COUNT_OF(r.values); i++) /* those past its own are not used */
+        r.values[i] = operands[i < node->operand_count - 1 ? 1 + i : i];
     ir_begin_if(rw->b, operands[0]);
     struct ir_node *result = emulate(rw, r);
     ir_begin_else(rw->b, &result, 1);

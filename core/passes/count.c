@@ -146,17 +146,16 @@ static void build_counted(struct rewriter *rw, const struct ir_node *loop, const
         struct polynomial step = signed_step(((struct counter_pass *)rw->pass)->analysis, c, NULL);
         range[2] = ir_long(b, (int64_t)poly_constant_term(&step));
     }
+    /* A counted loop's results come from its slots, even those that only the test gave before. */
+    for (int slot = 0; slot < loop->control->slot_count; slot++)
+        rw->is_live[loop->control->params[slot]->id] |=
+            rw->is_live[loop->control->results[slot]->id];
     struct ir_node *counter = rewrite_begin_loop(rw, loop, range)->counter;
     counter->name = c->variable->name;
     counter = descends ? ir_unary(b, OP_NEG, counter) : counter;
     rewrite_as(rw, c->variable, ir_convert(b, counter, c->variable->type));
     rewrite_block(rw, ir_loop_body(loop));
     rewrite_end_loop(rw, loop);
-    for (int slot = 0; slot < loop->control->slot_count; slot++) {
-        const struct ir_node *result = loop->control->results[slot];
-        if (rw->is_live[result->id] && !rw->is_live[loop->control->params[slot]->id])
-            rewrite_as(rw, result, rewritten(rw, loop->operands[slot]));
-    }
 }
 
 static bool visit(struct rewriter *rw, struct ir_node *node)

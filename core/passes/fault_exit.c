@@ -7,11 +7,17 @@ static bool is_open_ended(const struct ir_node *node)
     return node->kind == IR_LOOP && !node->control->counter;
 }
 
+/* A division by zero is only reported: it has a result, and the item goes on as anywhere else. */
+static bool is_fault(const struct ir_kernel *kernel, const struct ir_node *node)
+{
+    return node->kind == IR_CHECK && kernel->sites.items[node->site].kind != SITE_DIVISION;
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     struct ir_builder *b = rw->b;
     const struct ir_array *has_faulted = rw->pass;
-    if (node->kind == IR_CHECK) {
+    if (is_fault(b->kernel, node)) {
         struct ir_node *fails = ir_unary(b, OP_NOT, rewritten(rw, node->operands[0]));
         ir_set(b, has_faulted, ir_binary(b, OP_OR, ir_get(b, has_faulted), fails));
     }
@@ -28,7 +34,7 @@ bool end_loops_on_fault(struct ir_kernel *kernel)
 {
     bool has_check = false, has_loop = false;
     IR_WALK (node, &kernel->body->root) {
-        has_check |= node->kind == IR_CHECK;
+        has_check |= is_fault(kernel, node);
         has_loop |= is_open_ended(node);
     }
     if (!has_check || !has_loop)

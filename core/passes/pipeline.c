@@ -115,6 +115,7 @@ static void prepare_reference(struct ir_kernel *kernel)
     RUN(kernel, end_loops_on_fault);
     RUN(kernel, promote_private);
     RUN(kernel, flatten_accesses);
+    check_private_memory(kernel);
     RUN(kernel, map_tiles);
 }
 

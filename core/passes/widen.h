@@ -24,6 +24,6 @@ struct ir_node *any_lane(struct widener *w, struct ir_node *mask);
 bool widen_effect(struct widener *w, const struct ir_node *node);
 /* widen_control.c */
 void widen_if(struct widener *w, const struct ir_node *node);
-void widen_loop(struct widener *w, const struct ir_node *loop);
+void widen_loop(struct widener *w, const struct ir_node *old);
 
 #endif
