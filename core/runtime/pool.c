@@ -38,7 +38,7 @@ LIST_HEAD(bin, span);
 struct pool {
     struct pool_supplier supplier;
     pthread_mutex_t lock;
-    int64_t shared_block_bytes, used_bytes, spare_bytes;
+    int64_t shared_block_bytes, held_bytes, used_bytes, spare_bytes;
     struct bin bins[2][BIN_COUNT]; /* by is_shared */
     TAILQ_HEAD(, span) spares;     /* the oldest first */
 };
@@ -111,6 +111,7 @@ static void remove_free(struct pool *pool, struct span *span)
 
 static void give_back(struct pool *pool, struct span *span)
 {
+    pool->held_bytes -= span->memory.bytes;
     pool->supplier.give_back(pool->supplier.context, span->memory.block);
     free(span);
 }
@@ -151,13 +152,22 @@ static struct span *find_free(struct pool *pool, int64_t bytes, bool is_shared)
     return NULL;
 }
 
-static weft_status obtain(struct pool *pool, int64_t bytes, struct backend_memory *out)
+/* Some drivers grant more than the device has, and fail when it is used. */
+static weft_status ask_supplier(const struct pool *pool, int64_t bytes, union pool_block *out)
 {
     const struct pool_supplier *supplier = &pool->supplier;
-    out->bytes = bytes;
-    weft_status status = supplier->obtain(supplier->context, bytes, &out->block);
+    if (pool->held_bytes + bytes > supplier->device_bytes)
+        return WEFT_ERROR_MEMORY;
+    return supplier->obtain(supplier->context, bytes, out);
+}
+
+static weft_status obtain(struct pool *pool, int64_t bytes, struct backend_memory *out)
+{
+    weft_status status = ask_supplier(pool, bytes, &out->block);
     if (status == WEFT_ERROR_MEMORY && trim_to(pool, 0))
-        status = supplier->obtain(supplier->context, bytes, &out->block);
+        status = ask_supplier(pool, bytes, &out->block);
+    out->bytes = status ? 0 : bytes;
+    pool->held_bytes += out->bytes;
     return status;
 }
 
@@ -208,15 +218,8 @@ static void split(struct pool *pool, struct span *span, int64_t bytes)
 
 static weft_status allocate(struct pool *pool, int64_t bytes, struct backend_memory **out)
 {
-    int64_t limit = pool->supplier.max_buffer_bytes;
     if (bytes > pool->supplier.device_bytes)
         return refuse(pool, bytes);
-    if (limit && bytes > limit)
-        return error_set(WEFT_ERROR_MEMORY,
-                         "out of memory: %" PRId64
-                         " bytes were asked for, but this device's driver "
-                         "allows at most %" PRId64 " in one buffer; split the data among several",
-                         bytes, limit);
     int64_t needed = aligned(pool, bytes);
     bool is_shared = needed <= pool->shared_block_bytes / SMALL_DIVISOR;
     struct span *span = find_free(pool, needed, is_shared);

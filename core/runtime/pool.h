@@ -24,7 +24,7 @@ struct pool_supplier {
     void (*give_back)(void *context, union pool_block block);
     void *context;
     int64_t device_bytes;
-    int64_t max_buffer_bytes; /* a multiple of the alignment; 0 for no limit of its own */
+    int64_t max_buffer_bytes; /* no shared block is larger; 0 for no limit */
     int64_t max_spare_bytes;  /* in blocks that are wholly free; 0 for an eighth of the device */
     int alignment;            /* a power of two; 0 for 256 */
 };

@@ -15,7 +15,7 @@ enum {
 /* Each test has a process of its own. */
 static struct pool *pool;
 static int64_t block_bytes[MAX_BLOCKS]; /* 0 once given back */
-static int64_t held;
+static int64_t held, room = INT64_MAX;
 static int obtained;
 static bool is_broken;
 
@@ -24,7 +24,7 @@ static weft_status obtain(void *context, int64_t bytes, union pool_block *out)
     (void)context;
     if (is_broken)
         return error_set(WEFT_ERROR_SYSTEM, "the device is lost");
-    if (held + bytes > DEVICE_BYTES)
+    if (held + bytes > room)
         return WEFT_ERROR_MEMORY;
     held += block_bytes[obtained] = bytes;
     out->number = (uint64_t)obtained++;
@@ -41,7 +41,7 @@ static void give_back(void *context, union pool_block block)
 
 static void start(void)
 {
-    pool = pool_new((struct pool_supplier){obtain, give_back, NULL, DEVICE_BYTES, 60 * MB});
+    pool = pool_new((struct pool_supplier){obtain, give_back, NULL, DEVICE_BYTES});
 }
 
 static void end(void)
@@ -122,7 +122,8 @@ Test(pool, makes_room_on_a_full_device)
 
 Test(pool, explains_refusals)
 {
-    expect_refusal(61 * MB, WEFT_ERROR_MEMORY, "at most 62914560 in one buffer");
+    room = 2 * MB;
+    expect_refusal(3 * MB, WEFT_ERROR_MEMORY, "3145728 bytes were asked for");
     expect_refusal(INT64_MAX, WEFT_ERROR_MEMORY, "hold 0 of its 67108864");
     is_broken = true;
     expect_refusal(1, WEFT_ERROR_SYSTEM, "the device is lost");
