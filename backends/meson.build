@@ -1,3 +1,5 @@
+subdir('check')
 subdir('cpu')
 subdir('cuda')
 subdir('opencl')
+subdir('vulkan')

@@ -28,11 +28,6 @@ static weft_status out_of_memory(void)
     return error_set(WEFT_ERROR_MEMORY, "out of host memory");
 }
 
-static char *pointer_to(struct address address)
-{
-    return address.memory ? address.memory->bytes + address.offset : NULL;
-}
-
 /* A wrong WEFT_CPU_ISA is reported when the device is opened. */
 static const struct target *cpu_default_target(void)
 {
@@ -60,13 +55,8 @@ static weft_status cpu_open(int index, struct backend_device **out, struct devic
         free(device);
         return error_status();
     }
-    device->heap.limit = memory_limit();
-    *info = (struct device_info){.memory_bytes = device->heap.limit,
-                                 .max_buffer_bytes = device->heap.limit,
-                                 .local_memory_bytes = 256 << 10,
-                                 .max_group_items = MAX_GROUP_ITEMS,
-                                 .compute_units = team_size(),
-                                 .target = cpu_target(processor.isa)};
+    *info = (struct device_info){.compute_units = team_size(), .target = cpu_target(processor.isa)};
+    heap_start(&device->heap, info);
     (void)snprintf(info->name, sizeof info->name, "%s", processor.name);
     (void)snprintf(info->features, sizeof info->features, "%s", processor.isa_name);
     (void)snprintf(info->driver, sizeof info->driver, "%s", device->compiler.setting);
@@ -104,36 +94,36 @@ static weft_status cpu_wait(struct backend_stream *stream)
 static weft_status cpu_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
                                 struct backend_memory **memory)
 {
-    return memory_allocate(stream->heap, bytes, zeroed, memory);
+    return heap_allocate(stream->heap, bytes, zeroed, memory);
 }
 
 static void cpu_release(struct backend_stream *stream, struct backend_memory *memory)
 {
-    memory_release(stream->heap, memory);
+    heap_release(stream->heap, memory);
 }
 
 static weft_status cpu_write(struct backend_stream *stream, struct address to, const void *from,
                              int64_t bytes)
 {
-    return memory_copy(&stream->team, pointer_to(to), from, bytes);
+    return memory_copy(&stream->team, heap_pointer(to), from, bytes);
 }
 
 static weft_status cpu_read(struct backend_stream *stream, void *to, struct address from,
                             int64_t bytes)
 {
-    return memory_copy(&stream->team, to, pointer_to(from), bytes);
+    return memory_copy(&stream->team, to, heap_pointer(from), bytes);
 }
 
 static weft_status cpu_copy(struct backend_stream *stream, struct address to, struct address from,
                             int64_t bytes)
 {
-    return memory_copy(&stream->team, pointer_to(to), pointer_to(from), bytes);
+    return memory_copy(&stream->team, heap_pointer(to), heap_pointer(from), bytes);
 }
 
 static weft_status cpu_fill(struct backend_stream *stream, struct address to, uint32_t pattern,
                             int size, int64_t count)
 {
-    return memory_fill(&stream->team, pointer_to(to), pattern, size, count);
+    return memory_fill(&stream->team, heap_pointer(to), pattern, size, count);
 }
 
 static weft_status cpu_identify_build(struct backend_device *device, const struct plan *plan,
@@ -186,7 +176,7 @@ static weft_status cpu_launch(struct backend_stream *stream, struct backend_prog
 {
     void *pointers[MAX_KERNEL_PARAMS + 1];
     for (int i = 0; i < plan->buffer_count + plan->uses_log; i++)
-        pointers[i] = pointer_to(buffers[i]);
+        pointers[i] = heap_pointer(buffers[i]);
     return team_run(&stream->team, (struct job){.run = program->entry,
                                                 .buffers = pointers,
                                                 .arguments = dispatch->arguments,

@@ -1,27 +1,9 @@
-/* Buffers in host memory. */
+/* Copies and fills of host memory. */
 #ifndef WEFT_BACKENDS_CPU_MEMORY_H
 #define WEFT_BACKENDS_CPU_MEMORY_H
 
 #include "backends/cpu/team.h"
-#include "runtime/backend.h"
-
-struct heap {
-    int64_t limit;
-    _Atomic int64_t used;
-    _Atomic unsigned mappings_made;
-};
-
-struct backend_memory {
-    char *bytes;
-    int64_t size;
-};
-
-/* What the machine has, or less if a container limits it. */
-int64_t memory_limit(void);
-
-weft_status memory_allocate(struct heap *heap, int64_t bytes, bool zeroed,
-                            struct backend_memory **memory);
-void memory_release(struct heap *heap, struct backend_memory *memory);
+#include "runtime/heap.h"
 
 weft_status memory_copy(struct team *team, void *to, const void *from, int64_t bytes);
 /* `size` is 1, 2 or 4. */

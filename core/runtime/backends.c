@@ -2,17 +2,17 @@
 
 #include "backends/cuda/target.h"
 #include "backends/opencl/target.h"
+#include "backends/vulkan/target.h"
 #include "runtime/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct backend cpu_backend, cuda_backend, opencl_backend;
+extern const struct backend check_backend, cpu_backend, cuda_backend, opencl_backend,
+    vulkan_backend;
 
-#define NOT_WRITTEN "this version of Weft has no such backend; use cuda or cpu"
-
-/* In the order that "auto" tries them. */
+/* In the order that "auto" tries them; it goes no further than the fallback. */
 static const struct backend_row table[] = {
 #ifdef WEFT_HAVE_CUDA
     {"cuda", .backend = &cuda_backend},
@@ -21,7 +21,13 @@ static const struct backend_row table[] = {
      .absence = "it was left out of this build of Weft, which found no cuda.h and nvrtc.h "
                 "or was given -Dcuda=disabled; install the CUDA toolkit and build again"},
 #endif
-    {"vulkan", .absence = NOT_WRITTEN},
+#ifdef WEFT_HAVE_VULKAN
+    {"vulkan", .backend = &vulkan_backend},
+#else
+    {"vulkan", .backend = &(const struct backend){.default_target = vulkan_default_target},
+     .absence = "it was left out of this build of Weft, which lacked headers or was given "
+                "-Dvulkan=disabled; install libvulkan-dev and libshaderc-dev and build again"},
+#endif
 #ifdef WEFT_HAVE_OPENCL
     {"opencl", .backend = &opencl_backend},
 #else
@@ -30,6 +36,7 @@ static const struct backend_row table[] = {
                 "-Dopencl=disabled; install the package opencl-c-headers and build again"},
 #endif
     {"cpu", "openmp", &cpu_backend, .is_fallback = true},
+    {"check", .backend = &check_backend},
 };
 
 enum {
@@ -97,10 +104,11 @@ static weft_status add_choice(struct choices *choices, struct choice choice)
 
 static weft_status add_automatic(struct choices *choices)
 {
-    for (const struct backend_row *row = table; row < table + COUNT_OF(table); row++)
-        if (add_choice(choices, (struct choice){row, 0, !row->is_fallback}))
-            return error_status();
-    return WEFT_OK;
+    for (const struct backend_row *row = table;; row++) {
+        weft_status status = add_choice(choices, (struct choice){row, 0, !row->is_fallback});
+        if (status || row->is_fallback)
+            return status;
+    }
 }
 
 /* `item` is "cuda" or "cuda:1". */

@@ -8,6 +8,7 @@ weft_sources += files(
   'dynamic.c',
   'eviction.c',
   'extents.c',
+  'heap.c',
   'instance.c',
   'launch.c',
   'module.c',

@@ -66,8 +66,15 @@ static enum outcome run_on(const char *spec, int value)
     return count_of("compiled k", log) ? COMPILED : HIT;
 }
 
+static void require_cache(void)
+{
+    if (is_interpreted())
+        skip("the interpreter has no binaries to keep");
+}
+
 static enum outcome run(int value)
 {
+    require_cache();
     return run_on(NULL, value);
 }
 
@@ -124,6 +131,13 @@ Test(cache, another_backend_compiles_afresh)
     cr_assert(run_on("cuda", 1) == HIT && run_on("cpu", 1) == HIT);
 }
 
+Test(cache, the_interpreter_needs_no_compiler_and_keeps_nothing)
+{
+    setenv("WEFT_CC", "no-such-compiler", 1);
+    cr_assert(run_on("check", 1) == COMPILED && run_on("check", 1) == COMPILED);
+    cr_assert(list("cache").count == 0);
+}
+
 /* Has launches go through a copy of the library, whose build id differs by `change`. */
 static void use_copy_of_library(const char *name, char change)
 {
@@ -178,6 +192,7 @@ static bool stores_one(void)
 Test(cache, sixteen_processes_share_an_empty_one)
 {
     int children[16];
+    require_cache();
     set_value(1);
     for (int i = 0; i < 16; i++)
         children[i] = start_child(stores_one);

@@ -24,11 +24,31 @@ Test(devices, specs_ignore_case_and_spaces)
         expect_backend(specs[i], "cpu");
 }
 
+static const char *best_backend(void)
+{
+    const char *order[] = {"cuda", "vulkan", "opencl"};
+    for (size_t i = 0; i < sizeof order / sizeof *order; i++) {
+        weft_device *first = weft_open(order[i]);
+        bool is_gpu = first && weft_device_describe(first)->is_gpu;
+        weft_close(first);
+        if (is_gpu)
+            return order[i];
+    }
+    return "cpu";
+}
+
+Test(devices, auto_never_takes_the_interpreter)
+{
+    if (strcmp(best_backend(), "cpu") != 0)
+        skip("auto finds a GPU");
+    setenv("WEFT_CC", "no-such-compiler", 1);
+    GIVES_NULL(weft_open("auto"), "no-such-compiler");
+    expect_backend("auto,check", "check");
+}
+
 Test(devices, auto_takes_a_gpu_if_there_is_one)
 {
-    weft_device *gpu = weft_open("cuda");
-    const char *best = gpu ? "cuda" : "cpu";
-    weft_close(gpu);
+    const char *best = best_backend();
     setenv("WEFT_BACKEND", "", 1);
     expect_backend(NULL, best);
     unsetenv("WEFT_BACKEND");
@@ -50,15 +70,15 @@ Test(devices, a_named_backend_never_falls_back)
 {
     GIVES_NULL(weft_open("cpu:7"), "there is no cpu:7: cpu has 1 device");
     GIVES_NULL(weft_open("cuda:999"), "");
-    GIVES_NULL(weft_open("vulkan"), "no such backend");
-    GIVES_NULL(weft_open("opencl,cpu:7"), "opencl cannot start");
+    GIVES_NULL(weft_open("vulkan:999"), "");
+    GIVES_NULL(weft_open("check:1,cpu:7"), "there is no check:1");
     SAYS("there is no cpu:7");
-    expect_backend("opencl,vulkan,cpu", "cpu");
+    expect_backend("opencl:999,vulkan:999,cpu", "cpu");
 }
 
 Test(devices, a_wrong_spec_is_refused_whole)
 {
-    GIVES_NULL(weft_open("cpu,cdua"), "the backends are cuda, vulkan, opencl, cpu");
+    GIVES_NULL(weft_open("cpu,cdua"), "the backends are cuda, vulkan, opencl, cpu, check");
     GIVES_NULL(weft_open("cpu:"), "names no device");
     GIVES_NULL(weft_open("cpu:-1"), "names no device");
     GIVES_NULL(weft_open("cpu:4294967296"), "names no device");
@@ -107,12 +127,12 @@ Test(devices, a_buffer_past_the_limit_is_refused_with_both_numbers)
 Test(devices, the_log_says_which_was_picked_and_why)
 {
     setenv("WEFT_LOG", "1", 1);
-    setenv("WEFT_BACKEND", "vulkan,cpu", 1);
+    setenv("WEFT_BACKEND", "check:1,cpu", 1);
     capture_start(STDERR_FILENO);
     weft_close(weft_open(NULL));
     const char *log = capture_end();
-    cr_assert(strstr(log, "passed over vulkan") && strstr(log, "opened cpu:0") &&
-                  strstr(log, "WEFT_BACKEND=vulkan,cpu"),
+    cr_assert(strstr(log, "passed over check") && strstr(log, "opened cpu:0") &&
+                  strstr(log, "WEFT_BACKEND=check:1,cpu"),
               "%s", log);
 }
 
@@ -130,7 +150,7 @@ Test(devices, is_silent_unasked)
 Test(devices, success_leaves_the_last_error_alone)
 {
     cr_assert_str_eq(weft_error(), "no error");
-    weft_close(weft_open("vulkan,cpu"));
+    weft_close(weft_open("check:1,cpu"));
     cr_assert_str_eq(weft_error(), "no error");
 }
 

@@ -8,6 +8,8 @@ SUITE(large);
 
 static void expect_last_index(weft_shape range, int64_t last)
 {
+    if (is_interpreted())
+        skip("it would take minutes");
     weft_kernel *kernel = kernel_of("@kernel void k(long y[], long last) {"
                                     "    long i = @index(global); if (i >= last) y[] = i; }");
     weft_buffer *y = buffer_of(WEFT_I64, WEFT_SHAPE(), NULL);
@@ -28,8 +30,9 @@ Test(large, a_range_past_2_to_the_32)
 Test(large, a_buffer_past_2_gib)
 {
     const int64_t count = (1L << 31) + 9;
-    if (weft_device_describe(device)->memory_bytes < 2 * count)
-        skip("needs a device with 4 GiB");
+    const weft_device_info *info = weft_device_describe(device);
+    if (info->memory_bytes < 2 * count || info->max_buffer_bytes < count)
+        skip("needs a device with 4 GiB, and buffers past 2");
     weft_kernel *kernel = kernel_of("@kernel void k(u8 x[n], u8 value) @ndrange(n - 2:n)"
                                     "{ x[@index(global)] += value; }");
     weft_buffer *bytes = buffer_of(WEFT_U8, WEFT_SHAPE(count), NULL);
@@ -45,7 +48,7 @@ Test(large, memory_runs_out_and_comes_back)
     int64_t bytes = weft_device_describe(device)->memory_bytes / 100 * 55;
     weft_buffer *first = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);
     if (!first)
-        skip("needs half of the device's memory free");
+        skip("needs half of the device's memory in one buffer");
     char size[32];
     snprintf(size, sizeof size, "%" PRId64, bytes);
     weft_buffer *second = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);

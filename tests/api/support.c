@@ -56,6 +56,12 @@ void skip(const char *reason)
     cr_skip_test("%s", reason);
 }
 
+bool is_interpreted(void)
+{
+    const char *backend = getenv("WEFT_BACKEND");
+    return backend && !strcmp(backend, "check");
+}
+
 weft_buffer *keep(weft_buffer *buffer)
 {
     cr_assert(buffer, "%s", weft_error());

@@ -17,6 +17,8 @@ void open_device(void);
 void close_device(void);
 /* Criterion's own skip does not run the closing fixture. */
 void skip(const char *reason);
+/* Asks WEFT_BACKEND, so that no device need be open. */
+bool is_interpreted(void);
 
 /* The fixtures free what these three give. A failure ends the test. */
 weft_buffer *keep(weft_buffer *buffer);

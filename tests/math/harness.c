@@ -100,6 +100,8 @@ void evaluate(const struct run *run, weft_module *module, int which, size_t coun
     weft_buffer *xs = weft_buffer_new(run->device, x.type, shape, x.data);
     weft_buffer *ys = weft_buffer_new(run->device, y.type, shape, y.data);
     require(!weft_launch(weft_kernel_get(module, "apply"), results, xs, ys, which), NULL);
+    /* The interpreter reports mod(x, 0), which has a result all the same. */
+    require(!weft_wait(run->device) || strstr(weft_error(), "integer division by zero"), NULL);
     require(!weft_read(results, result.data, count * weft_type_size(result.type)), NULL);
     weft_buffer_free(results);
     weft_buffer_free(xs);

@@ -3,6 +3,8 @@
 #ifndef TESTS_RANDOM_ARITHMETIC_H
 #define TESTS_RANDOM_ARITHMETIC_H
 
+#include "oracle.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -25,6 +27,7 @@ typedef __int128 wide;
 
 static inline wide quotient(wide a, wide b)
 {
+    findings.division_by_zero |= !b;
     return b ? a / b : 0;
 }
 
@@ -35,6 +38,7 @@ static inline wide rest(wide a, wide b)
 
 static inline wide integer_mod(wide a, wide b)
 {
+    findings.division_by_zero |= !b;
     return b ? (a % b + b) % b : a;
 }
 

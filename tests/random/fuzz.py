@@ -33,7 +33,7 @@ CONFIGURATIONS = {
     "forced": {"WEFT_TEST_EVERY_REWRITE": "1"},  # whatever the cost model says
     **{name: {"WEFT_CPU_ISA": name} for name in ("avx512", "avx2", "portable")},
     **{name: {"WEFT_CC": name} for name in ("gcc", "clang")},
-    **{name: {"WEFT_BACKEND": name} for name in ("cpu", "cuda")},
+    **{name: {"WEFT_BACKEND": name} for name in ("cpu", "cuda", "opencl", "vulkan", "check")},
 }
 ORACLE_FLAGS = ["-O0", "-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-shared", "-fPIC"]
 ORACLE_FLAGS += ["-Werror=implicit-function-declaration"]

@@ -62,7 +62,7 @@ struct program {
 
 /* What the runs so far have met. */
 struct findings {
-    bool fault, subnormal;
+    bool fault, subnormal, division_by_zero;
 };
 extern struct findings findings;
 

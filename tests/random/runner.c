@@ -141,7 +141,8 @@ static int launch_and_compare(struct trial *trial, const struct launch *launch)
         return report("an index out of range went unreported", EXIT_FAILURE);
     if (findings.fault && status == WEFT_ERROR_KERNEL)
         return EXIT_SUCCESS;
-    if (status) {
+    /* The interpreter reports a division by zero, and goes on with its defined result. */
+    if (status && !(findings.division_by_zero && strstr(weft_error(), "division by zero"))) {
         puts("a failure that the oracle did not meet");
         return report(weft_error(), EXIT_FAILURE);
     }
@@ -156,7 +157,7 @@ static int run_launch(struct trial *trial, const struct program *program, int nu
     const struct launch *launch = &program->launches[number];
     for (int i = 0; i < launch->count; i++)
         prepare(trial, &launch->arguments[i], i);
-    findings.fault = false;
+    findings.fault = findings.division_by_zero = false;
     program->run(trial->views);
     unwatch_all();
     int status = launch_and_compare(trial, launch);

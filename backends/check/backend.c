@@ -1,0 +1,194 @@
+/* The interpreter as a device. It needs no compiler or driver, and does all work on the calling
+ * thread before the call returns. */
+#include "backends/check/program.h"
+#include "runtime/heap.h"
+#include "runtime/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct backend_stream {
+    struct heap heap;
+};
+
+/* A stream has no queue, so all of a device's streams are one. */
+struct backend_device {
+    struct backend_stream stream;
+};
+
+struct backend_program {
+    struct arena arena;
+    const struct program *program;
+};
+
+static const struct target *check_default_target(void)
+{
+    static const struct target target = {TARGET_REFERENCE};
+    return &target;
+}
+
+static weft_status check_count_devices(int *count)
+{
+    *count = 1;
+    return WEFT_OK;
+}
+
+static weft_status check_open(int index, struct backend_device **device, struct device_info *info)
+{
+    (void)index;
+    *device = host_allocate(sizeof **device);
+    if (!*device)
+        return WEFT_ERROR_MEMORY;
+    *info = (struct device_info){.name = "Checking interpreter",
+                                 .driver = "Weft " WEFT_VERSION,
+                                 .compute_units = 1,
+                                 .target = check_default_target()};
+    heap_start(&(*device)->stream.heap, info);
+    return WEFT_OK;
+}
+
+static void check_close(struct backend_device *device)
+{
+    free(device);
+}
+
+static weft_status check_stream_new(struct backend_device *device, struct backend_stream **stream)
+{
+    *stream = &device->stream;
+    return WEFT_OK;
+}
+
+static void check_stream_free(struct backend_stream *stream)
+{
+    (void)stream;
+}
+
+static weft_status check_wait(struct backend_stream *stream)
+{
+    (void)stream;
+    return WEFT_OK;
+}
+
+static weft_status check_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
+                                  struct backend_memory **memory)
+{
+    return heap_allocate(&stream->heap, bytes, zeroed, memory);
+}
+
+static void check_release(struct backend_stream *stream, struct backend_memory *memory)
+{
+    heap_release(&stream->heap, memory);
+}
+
+static weft_status check_write(struct backend_stream *stream, struct address to, const void *from,
+                               int64_t bytes)
+{
+    (void)stream;
+    memcpy(heap_pointer(to), from, (size_t)bytes);
+    return WEFT_OK;
+}
+
+static weft_status check_read(struct backend_stream *stream, void *to, struct address from,
+                              int64_t bytes)
+{
+    (void)stream;
+    memcpy(to, heap_pointer(from), (size_t)bytes);
+    return WEFT_OK;
+}
+
+static weft_status check_copy(struct backend_stream *stream, struct address to, struct address from,
+                              int64_t bytes)
+{
+    return check_write(stream, to, heap_pointer(from), bytes);
+}
+
+static weft_status check_fill(struct backend_stream *stream, struct address to, uint32_t pattern,
+                              int size, int64_t count)
+{
+    (void)stream;
+    heap_fill(heap_pointer(to), pattern, size, count * size);
+    return WEFT_OK;
+}
+
+static void check_unload(struct backend_device *device, struct backend_program *program)
+{
+    (void)device;
+    arena_free(&program->arena);
+    free(program);
+}
+
+struct translation {
+    const struct ir_kernel *kernel;
+    struct backend_program *out;
+};
+
+static void translate(struct arena *arena, void *context)
+{
+    const struct translation *translation = context;
+    translation->out->program = program_translate(arena, translation->kernel);
+}
+
+static weft_status check_load(struct backend_device *device, const struct plan *plan,
+                              const struct ir_kernel *kernel, const struct binary *binary,
+                              struct backend_program **out)
+{
+    (void)plan;
+    (void)binary;
+    struct backend_program *program = host_allocate(sizeof *program);
+    if (!program)
+        return WEFT_ERROR_MEMORY;
+    weft_status status =
+        arena_try(&program->arena, translate, &(struct translation){kernel, program});
+    if (status)
+        check_unload(device, program);
+    else
+        *out = program;
+    return status;
+}
+
+struct run {
+    const struct program *program;
+    const struct dispatch *dispatch;
+    char *buffers[MAX_KERNEL_PARAMS + 1];
+};
+
+static void run_program(struct arena *arena, void *context)
+{
+    const struct run *run = context;
+    program_run(arena, run->program, run->buffers, run->dispatch->arguments,
+                run->dispatch->groups[0]);
+}
+
+/* Operations are evaluated as the compiler folds them, and so in its floating-point mode. */
+static weft_status check_launch(struct backend_stream *stream, struct backend_program *program,
+                                const struct plan *plan, const struct address *buffers,
+                                const struct dispatch *dispatch)
+{
+    (void)stream;
+    struct run run = {program->program, dispatch};
+    for (int i = 0; i < plan->buffer_count + plan->uses_log; i++)
+        run.buffers[i] = heap_pointer(buffers[i]);
+    struct arena arena = {0};
+    weft_status status = compiler_try(&arena, run_program, &run);
+    arena_free(&arena);
+    return status;
+}
+
+const struct backend check_backend = {
+    .default_target = check_default_target,
+    .count_devices = check_count_devices,
+    .open = check_open,
+    .close = check_close,
+    .stream_new = check_stream_new,
+    .stream_free = check_stream_free,
+    .wait = check_wait,
+    .allocate = check_allocate,
+    .release = check_release,
+    .write = check_write,
+    .read = check_read,
+    .copy = check_copy,
+    .fill = check_fill,
+    .load = check_load,
+    .unload = check_unload,
+    .launch = check_launch,
+};

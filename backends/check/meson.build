@@ -1,0 +1,1 @@
+weft_sources += files('backend.c', 'interpret.c', 'translate.c')
