@@ -38,6 +38,8 @@ static struct actual actual_of(struct checker *c, const struct symbol *param,
     const struct type *type = argument->type;
     if (!param->is_view)
         return (struct actual){inferred_type(c, argument), -1};
+    if (!type_has_axes(type) && !param->rank)
+        return (struct actual){value_type(c, argument), 0, type->shape};
     if (!type_has_axes(type))
         fail_at(c->arena, argument->at,
                 "the parameter '%s' is a view, but this is %s; pass an array, or a slice such as "
@@ -82,7 +84,7 @@ static const struct expr *check_view_argument(struct checker *c, const struct no
         scalar_in(wanted->element->scalar, SCALARS_FLOAT))
         argument = convert_to(c, argument, wanted->element->scalar);
     const struct type *given = argument->type;
-    if (given->rank != wanted->rank || !type_equal(given->element, wanted->element))
+    if (given->rank != wanted->rank || !type_equal(type_element(given), wanted->element))
         FAIL(c, node, "the parameter '%s' takes %s, but this is %s; %s", param->name,
              type_text(c, wanted), type_text(c, given),
              given->rank != wanted->rank ? "their ranks differ"
