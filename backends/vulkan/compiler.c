@@ -9,11 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SHADERC_SYMBOL(name) DYNAMIC_SYMBOL(struct glsl_compiler, name)
+#define SHADERC_SYMBOL(name) DYNAMIC_SYMBOL(struct shaderc_functions, name)
 static const struct dynamic_symbol symbols[] = {SHADERC_FUNCTIONS(SHADERC_SYMBOL)};
 
-/* Supplies what Debian 12's libshaderc leaves undefined; see meson.build. */
-#define COMPLETION "libweft-shaderc.so"
+#define COPY_FILE "libweft-shaderc.so"
 
 static const char *file_holding(const void *address)
 {
@@ -29,68 +28,88 @@ static const char *beside_weft(const char *name, char path[PATH_MAX])
     return path;
 }
 
-weft_status glsl_compiler_open(struct glsl_compiler *out)
+/* Where the system's shaderc cannot be loaded, the build makes a copy; see meson.build. */
+static bool open_copy(struct shaderc_functions *out)
+{
+    static const struct dynamic_symbol table = {"weft_shaderc_functions", 0};
+    static const struct dynamic_library library = {COPY_FILE, "", &table, 1};
+    char installed[PATH_MAX];
+    char built[PATH_MAX];
+    const char *files[] = {beside_weft(COPY_FILE, installed),
+                           beside_weft("backends/vulkan/" COPY_FILE, built), NULL};
+    const struct shaderc_functions *functions;
+    if (dynamic_open(&library, files, (void *)&functions))
+        return false;
+    *out = *functions;
+    return true;
+}
+
+static weft_status open_library(struct shaderc_functions *out)
 {
     static const struct dynamic_library library = {
         "shaderc, the GLSL compiler",
-        "install it (on Debian or Ubuntu: apt install libshaderc1; on Debian 12, also install "
-        "glslang-dev and spirv-tools, and build Weft again)",
+        "install it (on Debian or Ubuntu: apt install libshaderc1; Debian 12's is broken, so there "
+        "keep " COPY_FILE ", from Weft's build, beside libweft.so)",
         symbols, COUNT_OF(symbols)};
-    char installed[PATH_MAX];
-    char built[PATH_MAX];
-    const char *files[] = {"libshaderc.so.1",
-                           "libshaderc_shared.so.1",
-                           "libshaderc_shared.so",
-                           beside_weft(COMPLETION, installed),
-                           beside_weft("backends/vulkan/" COMPLETION, built),
-                           NULL};
-    if (dynamic_open(&library, files, out))
+    static const char *const files[] = {"libshaderc.so.1", "libshaderc_shared.so.1",
+                                        "libshaderc_shared.so", NULL};
+    struct saved_error before;
+    error_save(&before);
+    if (!open_copy(out) && dynamic_open(&library, files, out))
         return error_status();
-    out->handle = out->shaderc_compiler_initialize();
-    out->options = out->shaderc_compile_options_initialize();
+    error_restore(&before);
+    return WEFT_OK;
+}
+
+weft_status glsl_compiler_open(struct glsl_compiler *out)
+{
+    if (open_library(&out->api))
+        return error_status();
+    out->handle = out->api.shaderc_compiler_initialize();
+    out->options = out->api.shaderc_compile_options_initialize();
     if (!out->handle || !out->options)
         return error_set(WEFT_ERROR_MEMORY, "shaderc could not start: out of host memory");
-    out->shaderc_compile_options_set_target_env(out->options, shaderc_target_env_vulkan,
-                                                shaderc_env_version_vulkan_1_2);
+    out->api.shaderc_compile_options_set_target_env(out->options, shaderc_target_env_vulkan,
+                                                    shaderc_env_version_vulkan_1_2);
     return WEFT_OK;
 }
 
 void glsl_compiler_close(struct glsl_compiler *compiler)
 {
     if (compiler->options)
-        compiler->shaderc_compile_options_release(compiler->options);
+        compiler->api.shaderc_compile_options_release(compiler->options);
     if (compiler->handle)
-        compiler->shaderc_compiler_release(compiler->handle);
+        compiler->api.shaderc_compiler_release(compiler->handle);
 }
 
 void glsl_compiler_identify(const struct glsl_compiler *compiler, struct text *out)
 {
-    dynamic_identify(out, file_holding((void *)compiler->shaderc_compile_into_spv));
+    dynamic_identify(out, file_holding((void *)compiler->api.shaderc_compile_into_spv));
 }
 
 static weft_status take_binary(const struct glsl_compiler *compiler,
                                shaderc_compilation_result_t result, struct binary *out)
 {
-    if (compiler->shaderc_result_get_compilation_status(result))
+    if (compiler->api.shaderc_result_get_compilation_status(result))
         return error_set(WEFT_ERROR_SYSTEM, "shaderc could not compile the generated code:\n%s",
-                         compiler->shaderc_result_get_error_message(result));
-    out->size = compiler->shaderc_result_get_length(result);
+                         compiler->api.shaderc_result_get_error_message(result));
+    out->size = compiler->api.shaderc_result_get_length(result);
     out->bytes = host_allocate(out->size);
     if (!out->bytes)
         return WEFT_ERROR_MEMORY;
-    memcpy(out->bytes, compiler->shaderc_result_get_bytes(result), out->size);
+    memcpy(out->bytes, compiler->api.shaderc_result_get_bytes(result), out->size);
     return WEFT_OK;
 }
 
 weft_status glsl_compile(const struct glsl_compiler *compiler, const char *source,
                          struct binary *out)
 {
-    shaderc_compilation_result_t result = compiler->shaderc_compile_into_spv(
+    shaderc_compilation_result_t result = compiler->api.shaderc_compile_into_spv(
         compiler->handle, source, strlen(source), shaderc_compute_shader, "kernel.comp", "main",
         compiler->options);
     if (!result)
         return error_set(WEFT_ERROR_MEMORY, "shaderc ran out of host memory");
     weft_status status = take_binary(compiler, result, out);
-    compiler->shaderc_result_release(result);
+    compiler->api.shaderc_result_release(result);
     return status;
 }

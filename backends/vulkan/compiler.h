@@ -20,8 +20,12 @@
     X(shaderc_result_get_bytes)               \
     X(shaderc_result_release)
 
-struct glsl_compiler {
+struct shaderc_functions {
     SHADERC_FUNCTIONS(DYNAMIC_POINTER)
+};
+
+struct glsl_compiler {
+    struct shaderc_functions api;
     shaderc_compiler_t handle;
     shaderc_compile_options_t options;
 };

@@ -29,19 +29,19 @@ weft_sources += files(
 )
 weft_dependencies += declare_dependency(compile_args: '-DWEFT_HAVE_VULKAN')
 
-# Debian 12's libshaderc cannot be loaded by itself: it leaves glslang, which comes only as static
-# libraries, for its user to link. There, a library beside Weft's holds that and loads the rest.
+# Debian 12's libshaderc.so cannot be loaded: it lacks most of glslang. There, the static libraries
+# are linked into a library of their own, which goes beside Weft's and is opened in its place.
 shaderc = dependency('shaderc', required: false)
-glslang = dependency('spirv', required: false)
-if shaderc.found() and glslang.found() and not cc.has_function(
-  'shaderc_compiler_initialize',
-  dependencies: shaderc,
-)
+if shaderc.found() and not cc.has_function('shaderc_compiler_initialize', dependencies: shaderc)
   shared_module(
     'weft-shaderc',
-    'completion.c',
-    dependencies: [shaderc, glslang],
-    link_args: ['-lstdc++', '-lm'],
+    'shaderc_copy.c',
+    include_directories: internal_includes,
+    dependencies: [
+      dependency('shaderc_combined', required: get_option('vulkan'), disabler: true),
+      dependency('spirv', required: get_option('vulkan'), disabler: true),
+    ],
+    link_args: ['-lstdc++', '-lm', '-Wl,--exclude-libs,ALL'],
     install: true,
   )
 endif
