@@ -1,5 +1,6 @@
-/* Makes float-to-integer conversion saturate, on targets whose own is undefined out of range. After
- * this, such a conversion's result counts only where it is in range. */
+/* Makes float-to-integer conversion saturate, on targets whose own is undefined out of range. Such
+ * a value never reaches the conversion: clang lets an undefined result spread through the bit
+ * operations that a vector's select is made of. */
 #include "passes/passes.h"
 
 #include <math.h>
@@ -13,15 +14,17 @@ static struct ir_node *saturate(struct ir_builder *b, struct ir_node *x, enum sc
 {
     bool is_signed = scalar_in(to, SCALARS_SIGNED);
     double limit = ldexp(1, scalar_bits(to) - is_signed);
-    struct ir_node *value = ir_convert(b, x, scalar_bits(to) < 32 ? SCALAR_I32 : to);
+    struct ir_node *top = float_like(b, x, limit),
+                   *bottom = float_like(b, x, is_signed ? -limit : 0);
+    struct ir_node *fits =
+        ir_binary(b, OP_AND, ir_binary(b, OP_GT, x, bottom), ir_binary(b, OP_LT, x, top));
+    struct ir_node *value = ir_convert(b, ir_select(b, fits, x, float_like(b, x, 0)),
+                                       scalar_bits(to) < 32 ? SCALAR_I32 : to);
     struct ir_node *greatest = ir_like(b, value, (int64_t)constant_max(to).bits);
-    value = ir_select(b, ir_binary(b, OP_GE, x, float_like(b, x, limit)), greatest, value);
-    struct ir_node *least = ir_like(b, value, (int64_t)constant_min(to).bits);
-    value = ir_select(b, ir_binary(b, OP_GT, x, float_like(b, x, is_signed ? -limit : 0)), value,
-                      least);
+    value = ir_select(b, ir_binary(b, OP_GE, x, top), greatest, value);
     if (is_signed) {
-        struct ir_node *zero = ir_like(b, value, 0);
-        value = ir_select(b, ir_binary(b, OP_EQ, x, x), value, zero);
+        struct ir_node *least = ir_like(b, value, (int64_t)constant_min(to).bits);
+        value = ir_select(b, ir_binary(b, OP_LE, x, bottom), least, value);
     }
     return ir_convert(b, value, to);
 }
