@@ -62,13 +62,9 @@ static bool is_out_of_memory(cl_int result)
            result == CL_OUT_OF_HOST_MEMORY;
 }
 
-/* Some drivers grant more than they have, and fail or swap later, so the total is counted here. */
 static weft_status obtain_block(void *context, int64_t bytes, union pool_block *out)
 {
     struct backend_stream *stream = context;
-    struct backend_device *device = stream->device;
-    if (device->held_bytes + bytes > device->memory_bytes)
-        return WEFT_ERROR_MEMORY;
     cl_mem object;
     cl_int result = create_object(stream, bytes, &object);
     /* Queued work may be all that keeps a freed object. */
@@ -81,7 +77,6 @@ static weft_status obtain_block(void *context, int64_t bytes, union pool_block *
     if (result)
         return is_out_of_memory(result) ? WEFT_ERROR_MEMORY
                                         : opencl_check(result, "allocate memory");
-    device->held_bytes += bytes;
     out->pointer = object;
     return WEFT_OK;
 }
@@ -90,9 +85,6 @@ static weft_status obtain_block(void *context, int64_t bytes, union pool_block *
 static void give_back_block(void *context, union pool_block block)
 {
     const struct backend_stream *stream = context;
-    size_t bytes = 0;
-    stream->cl->clGetMemObjectInfo(block.pointer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-    stream->device->held_bytes -= (int64_t)bytes;
     stream->device->releases++;
     stream->cl->clReleaseMemObject(block.pointer);
 }

@@ -75,6 +75,7 @@ static struct opencl_abilities find_abilities(struct arena *arena,
         .divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
         .has_ptx = strstr(platform_text(arena, device, CL_PLATFORM_VENDOR), "NVIDIA") &&
                    number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= OLDEST_PTX_MAJOR,
+        .is_cpu = number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
         .max_group_items = max_group_items(device),
     };
 }
@@ -90,6 +91,8 @@ static void describe(struct arena *arena, void *context)
     struct device_info *info = ((struct description *)context)->info;
     device->abilities = find_abilities(arena, device);
     opencl_target_make(&device->target, device->abilities);
+    device->is_simulator =
+        device->abilities.is_cpu && (number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU);
     device->memory_bytes = number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     device->max_buffer_bytes = number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) & -BUFFER_GRANULE;
     *info = (struct device_info){

@@ -12,9 +12,9 @@ struct backend_device {
     cl_context context;
     struct opencl_abilities abilities;
     struct opencl_target target;
+    bool is_simulator;   /* Oclgrind, which claims to be every kind of device */
     char identity[1024]; /* of the device and its compiler */
     int64_t memory_bytes, max_buffer_bytes;
-    _Atomic int64_t held_bytes;
     /* Counts freed memory objects, whose handles the driver may give out again. */
     _Atomic uint64_t releases;
 };

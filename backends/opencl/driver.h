@@ -19,7 +19,6 @@
     X(clFlush)                    \
     X(clFinish)                   \
     X(clCreateBuffer)             \
-    X(clGetMemObjectInfo)         \
     X(clReleaseMemObject)         \
     X(clEnqueueMigrateMemObjects) \
     X(clEnqueueWriteBuffer)       \

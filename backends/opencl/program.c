@@ -27,6 +27,8 @@ struct backend_program {
 /* OpenCL's other fast options assume finite numbers or reassociate, which breaks the library. */
 static const char *build_flags(const struct backend_device *device, const struct plan *plan)
 {
+    if (device->is_simulator) /* it cannot run all that its own optimiser makes */
+        return "-cl-std=CL1.2 -w -cl-opt-disable";
     return device->abilities.divides_exactly && !plan->fastmath
                ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
                : "-cl-std=CL1.2 -w";

@@ -42,6 +42,7 @@ weft_status queue_open(const struct backend_device *device, struct queue *out)
     *out = (struct queue){cl, cl->clCreateCommandQueue(device->context, device->id, 0, &result)};
     if (result)
         return opencl_check(result, "make a queue");
+    out->flushes_each = device->is_simulator; /* it cannot take calls from two threads */
     sem_init(&out->alarm, 0, 0);
     int failure = start_flusher(out);
     if (!failure)
@@ -64,7 +65,7 @@ void queue_close(struct queue *queue)
 /* A flush that fails leaves its commands for the next wait, which reports the cause. */
 void queue_flush_soon(struct queue *queue)
 {
-    if (!queue->is_busy)
+    if (!queue->is_busy || queue->flushes_each)
         queue->cl->clFlush(queue->handle);
     else if (!atomic_exchange(&queue->needs_flush, true))
         sem_post(&queue->alarm);

@@ -11,6 +11,7 @@
 struct queue {
     const struct opencl *cl;
     cl_command_queue handle;
+    bool flushes_each;
     bool is_busy; /* something was queued since the last wait */
     _Atomic bool needs_flush, is_closing;
     sem_t alarm;

@@ -15,6 +15,8 @@ enum {
     /* OpenCL cannot be asked. Some drivers count an axis's items in 32 bits, and NVIDIA's has
      * CUDA's limits on the other two axes. */
     WIDEST_GRID = (1 << 23) - 1,
+    /* PoCL runs a group on a thread of the default size, which may be 2 MiB. */
+    CPU_STACK_BYTES = 1 << 20,
 };
 
 #define MATH_1(name)                     \
@@ -176,6 +178,7 @@ void opencl_target_make(struct opencl_target *out, struct opencl_abilities abili
         .has_fma = abilities.has_fma,
         .max_groups = {WIDEST_GRID, UINT16_MAX, UINT16_MAX},
         .max_group_items = abilities.max_group_items,
+        .group_stack_bytes = abilities.is_cpu ? CPU_STACK_BYTES : 0,
         .missing_types = abilities.has_f64 ? 0 : SCALAR_SET(F64),
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS_64 | SCALAR_SET(F64),
     };

@@ -73,7 +73,8 @@ struct target {
 
     /* Threads. */
     int64_t max_groups[3];
-    int max_group_items; /* 0 for 256 or more */
+    int max_group_items;   /* 0 for 256 or more */
+    int group_stack_bytes; /* where the private arrays of a whole group share one stack */
 
     /* A kernel that needs one of these types, or an atomic on one, is refused. */
     unsigned missing_types, missing_atomic_types;

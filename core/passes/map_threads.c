@@ -26,7 +26,11 @@ struct mapping {
 static int group_threads(const struct ir_kernel *kernel)
 {
     int most = kernel->target->max_group_items;
-    return most && most < GROUP_THREADS ? most : GROUP_THREADS;
+    int threads = most && most < GROUP_THREADS ? most : GROUP_THREADS;
+    int stack_bytes = kernel->target->group_stack_bytes;
+    while (stack_bytes && threads > 1 && threads * private_bytes(kernel) > stack_bytes)
+        threads /= 2;
+    return threads;
 }
 
 static struct ir_node *host_number(struct mapping *m, struct ir_node *value)
