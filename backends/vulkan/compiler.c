@@ -36,7 +36,7 @@ static bool open_copy(struct shaderc_functions *out)
     char installed[PATH_MAX];
     char built[PATH_MAX];
     const char *files[] = {beside_weft(COPY_FILE, installed),
-                           beside_weft("backends/vulkan/" COPY_FILE, built), NULL};
+                           beside_weft("backends/vulkan/" COPY_FILE, built), COPY_FILE, NULL};
     const struct shaderc_functions *functions;
     if (dynamic_open(&library, files, (void *)&functions))
         return false;
