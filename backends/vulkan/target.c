@@ -239,6 +239,7 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
         .missing_types = abilities.missing_types,
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
         .loop_limit = abilities.loop_limit,
+        .folds_zeros = true, /* Vulkan allows it, and lavapipe does it */
     };
 }
 

@@ -135,6 +135,35 @@ static struct ir_node *fold_convert(struct ir_builder *b, struct ir_node *x, enu
     return NULL;
 }
 
+/* (long)x < 5 is x < 5. */
+static struct ir_node *fold_widened_comparison(struct ir_builder *b, const struct ir_node *node)
+{
+    int side = is_constant(node->operands[0]);
+    const struct ir_node *wide = node->operands[side], *limit = node->operands[!side];
+    if (!is_constant(limit) || !ir_is_op(wide, OP_CONVERT))
+        return NULL;
+    struct ir_node *x = wide->operands[0], *operands[2];
+    struct constant narrow = constant_convert(ir_constant_of(limit), x->type);
+    if (scalar_bits(x->type) < 32 || !holds_all_of(wide->type, x->type) ||
+        constant_convert(narrow, wide->type).bits != limit->bits)
+        return NULL;
+    operands[side] = x;
+    operands[!side] = ir_constant(b, narrow, x->lanes);
+    return ir_op(b, node->op, SCALAR_BOOL, operands);
+}
+
+/* Two bools that were compared as integers. */
+static struct ir_node *fold_bool_comparison(struct ir_builder *b, const struct ir_node *node)
+{
+    struct ir_node *const *x = node->operands;
+    for (int i = 0; i < 2; i++)
+        if (!selects_constants(x[i]) || x[i]->operands[1]->bits != 1 ||
+            x[i]->operands[2]->bits != 0)
+            return NULL;
+    struct ir_node *differ = ir_binary(b, OP_XOR, x[0]->operands[0], x[1]->operands[0]);
+    return node->op == OP_NE ? differ : node->op == OP_EQ ? ir_unary(b, OP_NOT, differ) : NULL;
+}
+
 static struct ir_node *fold_bitcast(struct ir_builder *b, struct ir_node *x, enum scalar to)
 {
     if (x->type == to || (scalar_in(x->type, SCALARS_INTEGER) && scalar_in(to, SCALARS_INTEGER)))
@@ -184,6 +213,9 @@ static struct ir_node *fold_integers(struct ir_builder *b, const struct ir_node 
     struct ir_node *x = node->operands[0], *y = node->operands[1];
     if (x == y)
         return fold_same_operands(b, node);
+    if (op_table[node->op].form == FORM_COMPARE)
+        return is_constant(x) || is_constant(y) ? fold_widened_comparison(b, node)
+                                                : fold_bool_comparison(b, node);
     if (is_constant(y))
         return fold_right_constant(b, node->op, x, y);
     if ((node->op == OP_AND || node->op == OP_OR) && (is_not_of(x, y) || is_not_of(y, x)))

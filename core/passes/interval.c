@@ -71,10 +71,10 @@ static struct interval of_coordinate(struct analysis *a, const struct ir_node *v
 
 static struct interval of_division(enum op op, struct interval x, struct interval y)
 {
-    if (y.lo <= 0) /* x / 0 is 0 and x % 0 is x */
-        return x.lo >= 0 && y.lo == 0
-                   ? (struct interval){0, greatest(x.hi, op == OP_MOD ? y.hi : 0)}
-                   : everything();
+    if (y.lo < 0)
+        return everything();
+    if (y.lo == 0) /* x / 0 is 0 and x % 0 is x */
+        return join(x, (struct interval){0, op == OP_MOD ? y.hi : 0});
     if (op == OP_DIV)
         return (struct interval){least(x.lo / y.lo, x.lo / y.hi),
                                  greatest(x.hi / y.lo, x.hi / y.hi)};

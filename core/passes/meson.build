@@ -11,6 +11,7 @@ weft_sources += files(
   'flatten.c',
   'fuse.c',
   'guard.c',
+  'hide_zeros.c',
   'interior.c',
   'interval.c',
   'lanes.c',

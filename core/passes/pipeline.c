@@ -70,6 +70,14 @@ static void check_private_memory(const struct ir_kernel *kernel)
                 kernel->function->name, (long long)bytes, MAX_PRIVATE_BYTES);
 }
 
+static bool expand_all(struct ir_kernel *kernel)
+{
+    bool did_expand = false;
+    for (; RUN(kernel, expand_library); did_expand = true)
+        RUN(kernel, promote_private);
+    return did_expand;
+}
+
 static void optimise_one_item(struct ir_kernel *kernel)
 {
     if (RUN(kernel, decide_comparisons)) {
@@ -79,10 +87,7 @@ static void optimise_one_item(struct ir_kernel *kernel)
     }
     bool has_variables = RUN(kernel, accumulate_in_registers);
     has_variables |= RUN(kernel, end_loops_on_fault);
-    while (RUN(kernel, expand_library)) {
-        RUN(kernel, promote_private);
-        has_variables = true;
-    }
+    has_variables |= expand_all(kernel);
     if (has_variables)
         tidy(kernel);
     RUN(kernel, fuse_multiply_add);
@@ -94,6 +99,7 @@ static void schedule_threads(struct ir_kernel *kernel)
     RUN(kernel, flatten_accesses);
     RUN(kernel, narrow_integers);
     RUN(kernel, map_threads);
+    expand_all(kernel);
 }
 
 static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization optimization)
@@ -107,6 +113,7 @@ static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization opt
         schedule_threads(kernel);
     RUN(kernel, saturate_conversions);
     RUN(kernel, emulate_atomics);
+    RUN(kernel, hide_zeros);
 }
 
 /* As few passes as can be, so that a mistake in one of the others shows as a difference. */
