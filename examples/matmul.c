@@ -3,6 +3,7 @@
  * With Weft installed:  cc matmul.c $(pkg-config --cflags --libs weft) -o matmul */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <weft/weft.h>
 
@@ -66,13 +67,16 @@ static weft_status multiply(weft_device *device, struct matrices *host, double *
     if (!status)
         status = weft_read(c, host->product, sizeof host->product);
 
-    /* Launches are queued, so the clock stops after a wait. */
+    /* Launches are queued, so the clock is read after a wait. A slow device gets only one. */
     double start = now();
-    for (int i = 0; i < REPEATS && !status; i++)
-        status = weft_launch(matmul, c, a, b);
-    if (!status)
-        status = weft_wait(device);
-    *seconds = (now() - start) / REPEATS;
+    int repeats = 0;
+    do {
+        if (!status)
+            status = weft_launch(matmul, c, a, b);
+        if (!status)
+            status = weft_wait(device);
+    } while (++repeats < REPEATS && now() - start < 0.5);
+    *seconds = (now() - start) / repeats;
 
     weft_buffer_free(a);
     weft_buffer_free(b);
@@ -81,11 +85,8 @@ static weft_status multiply(weft_device *device, struct matrices *host, double *
     return status;
 }
 
-static bool run_on(const char *backend, int index, struct matrices *host)
+static bool run_on(weft_device *device, const char *spec, struct matrices *host)
 {
-    char spec[32];
-    snprintf(spec, sizeof spec, "%s:%d", backend, index);
-    weft_device *device = weft_open(spec);
     double seconds;
     bool is_right = false;
     if (multiply(device, host, &seconds) != WEFT_OK) {
@@ -96,7 +97,6 @@ static bool run_on(const char *backend, int index, struct matrices *host)
                weft_device_name(device), N, N, seconds * 1e3, 2e-9 * N * N * N / seconds,
                is_right ? "correct" : "WRONG");
     }
-    weft_close(device);
     return is_right;
 }
 
@@ -113,12 +113,24 @@ int main(void)
     const char *backend;
     for (int i = 0; (backend = weft_backend_name(i)); i++) {
         int count;
+        if (strcmp(backend, "check") == 0)
+            continue; /* an interpreter, for debugging: this would take it many minutes */
         if (weft_device_count(backend, &count) != WEFT_OK) {
             printf("%s: skipped: %s\n", backend, weft_error());
             continue;
         }
-        for (int index = 0; index < count; index++, devices++)
-            right += run_on(backend, index, host);
+        for (int index = 0; index < count; index++) {
+            char spec[32];
+            snprintf(spec, sizeof spec, "%s:%d", backend, index);
+            weft_device *device = weft_open(spec);
+            if (!device) {
+                printf("%s: skipped: %s\n", spec, weft_error());
+                continue;
+            }
+            devices++;
+            right += run_on(device, spec, host);
+            weft_close(device);
+        }
     }
     free(host);
     return devices > 0 && right == devices ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,49 +1,49 @@
 #!/bin/bash
-# Runs the kernel tests in the configuration that the environment sets, or exits with 77, which
-# Meson counts as skipped, if this machine lacks what that needs.
+# Runs the kernel tests in the configuration that the environment sets.
 #
 #   kernel-suite.sh WEFT small|large     launch the cases outside, or inside, kernels/large
 #   kernel-suite.sh WEFT nvrtc COMPILE   only compile every case's CUDA source
+#   kernel-suite.sh WEFT spirv           only compile every case's GLSL, and validate the SPIR-V
 set -euo pipefail
-weft=$1
+weft=$(realpath "$1")
 tests=$(dirname "$0")
 
-skip() {
-    echo "Skipped: $1"
-    exit 77
-}
-
-require_configuration() {
-    local line
-    line=$("$weft" devices | sed -nE "/^$WEFT_BACKEND(:0)? /p")
-    if [[ $line == cuda*unavailable:* || $line == cpu*lacks* ]]; then
-        skip "$line"
-    fi
-    command -v "${WEFT_CC:-cc}" >/dev/null || skip "${WEFT_CC:-cc} is not installed"
-}
-
-compile_for_cuda() {
+# Leaves the files' names in `names`, and their folder in `sources`.
+emit_for() {
     sources=$(mktemp -d)
     trap 'rm -rf "$sources"' EXIT
-    "$weft" test --target cuda --out "$sources" "$tests/kernels" "$tests/../examples"
+    "$weft" test --target "$1" --out "$sources" "$tests/kernels" "$tests/../examples"
     # Many cases share a source.
     (cd "$sources" && sha256sum -- * | sort | uniq -w 64 | cut -c 67-) >"$sources/.distinct"
     mapfile -t names <"$sources/.distinct"
-    "$1" "${names[@]/#/$sources/}"
+}
+
+validate_spirv() {
+    if ! hash glslc spirv-val; then
+        [[ ${WEFT_TEST_REQUIRE-} == *vulkan* ]] && exit 1 || exit 77
+    fi
+    emit_for vulkan
+    cd "$sources"
+    glslc -c -fshader-stage=compute --target-env=vulkan1.2 "${names[@]}"
+    printf '%s.spv\0' "${names[@]}" |
+        xargs -0 -t -n 1 spirv-val --target-env vulkan1.2 --scalar-block-layout
+    echo "${#names[@]} passed, 0 failed"
 }
 
 case $2 in
 small)
-    require_configuration
     find "$tests/kernels" -path "$tests/kernels/large" -prune -o -name '*.weft' -print0 |
         sort -z | xargs -0 "$weft" test "$tests/../examples"
     ;;
 large)
-    require_configuration
     "$weft" test "$tests/kernels/large"
     ;;
 nvrtc)
-    compile_for_cuda "$3"
+    emit_for cuda
+    "$3" "${names[@]/#/$sources/}"
+    ;;
+spirv)
+    validate_spirv
     ;;
 *)
     exit 2

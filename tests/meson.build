@@ -6,6 +6,8 @@ endif
 test_variables = {
   'WEFT_BACKEND': 'cpu',
   'WEFT_CACHE_DIR': meson.current_build_dir() / 'cache',
+  'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
+  'MESA_SHADER_CACHE_DIR': meson.current_build_dir() / 'mesa-cache',
   # Tests run side by side, so idle threads must not spin.
   'OMP_WAIT_POLICY': 'passive',
 }
@@ -13,49 +15,71 @@ test_env = environment(test_variables)
 test_timeout = 900
 python_test = find_program('python-test.sh')
 kernel_suite = find_program('kernel-suite.sh')
+on_device = find_program('on-device.sh')
+
+# Besides its own suite, a test is in `downstream` if it spends its time in other compilers and in
+# generated code, and reaches nothing of the library that a quicker test does not.
 
 subdir('math')
 subdir('unit')
 subdir('api')
 subdir('cuda_driver')
+subdir('opencl_driver')
+subdir('vulkan_driver')
 subdir('cli')
 subdir('install')
 subdir('nvrtc')
 subdir('random')
 
-test('example', matmul_example, env: test_env, suite: 'examples', timeout: test_timeout)
+test('example', matmul_example, env: test_env, suite: 'downstream', timeout: test_timeout)
 
-# Name, suite, the part of the kernel tests, and the variables that make the configuration.
+# Name, the part of the kernel tests, whether it is downstream, and the configuration's variables.
 # The cost model keeps many small kernels scalar, so most configurations overrule it.
 forced = {'WEFT_TEST_EVERY_REWRITE': '1'}
+clang = forced + {'WEFT_CC': 'clang'}
 kernel_configurations = [
-  ['default', 'kernels', 'small', {}],
-  ['scalar', 'kernels', 'small', {'WEFT_OPTIMIZE': '0'}],
-  ['forced', 'kernels', 'small', forced],
-  ['avx2', 'kernels', 'small', forced + {'WEFT_CPU_ISA': 'avx2'}],
-  ['portable', 'kernels', 'small', forced + {'WEFT_CPU_ISA': 'portable'}],
-  ['cuda', 'kernels', 'small', {'WEFT_BACKEND': 'cuda'}],
-  ['clang avx512', 'clang', 'small', forced + {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'avx512'}],
-  ['clang avx2', 'clang', 'small', forced + {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'avx2'}],
-  ['clang portable', 'clang', 'small', forced + {'WEFT_CC': 'clang', 'WEFT_CPU_ISA': 'portable'}],
-  ['large', 'large', 'large', {}],
-  ['large cuda', 'large', 'large', {'WEFT_BACKEND': 'cuda'}],
+  ['default', 'small', true, {}],
+  ['scalar', 'small', true, {'WEFT_OPTIMIZE': '0'}],
+  ['forced', 'small', false, forced],
+  ['avx2', 'small', true, forced + {'WEFT_CPU_ISA': 'avx2'}],
+  ['portable', 'small', true, forced + {'WEFT_CPU_ISA': 'portable'}],
+  ['clang avx512', 'small', true, clang + {'WEFT_CPU_ISA': 'avx512'}],
+  ['clang avx2', 'small', true, clang + {'WEFT_CPU_ISA': 'avx2'}],
+  ['clang portable', 'small', true, clang + {'WEFT_CPU_ISA': 'portable'}],
+  ['cuda', 'small', false, {'WEFT_BACKEND': 'cuda'}],
+  ['opencl', 'small', true, {'WEFT_BACKEND': 'opencl'}],
+  ['vulkan', 'small', false, {'WEFT_BACKEND': 'vulkan'}],
+  ['check', 'small', false, {'WEFT_BACKEND': 'check'}],
+  ['large', 'large', true, {}],
+  ['large cuda', 'large', true, {'WEFT_BACKEND': 'cuda'}],
+  ['large opencl', 'large', true, {'WEFT_BACKEND': 'opencl'}],
+  ['large vulkan', 'large', true, {'WEFT_BACKEND': 'vulkan'}],
 ]
 foreach configuration : kernel_configurations
   test(
     'kernels ' + configuration[0],
-    kernel_suite,
-    suite: configuration[1],
-    args: [weft_command, configuration[2]],
+    on_device,
+    suite: ['kernels'] + (configuration[2] ? ['downstream'] : []),
+    args: [weft_command, kernel_suite.full_path(), weft_command, configuration[1]],
     env: test_variables + configuration[3],
     timeout: test_timeout,
   )
 endforeach
+foreach name, more : {'nvrtc': [nvrtc_compile], 'spirv': []}
+  test(
+    'kernels ' + name,
+    kernel_suite,
+    suite: ['kernels', 'downstream'],
+    args: [weft_command, name, more],
+    env: test_env,
+    timeout: test_timeout,
+  )
+endforeach
 test(
-  'kernels nvrtc',
-  kernel_suite,
-  suite: 'nvrtc',
-  args: [weft_command, 'nvrtc', nvrtc_compile],
-  env: test_env,
+  'interpreter',
+  weft_command,
+  suite: 'kernels',
+  args: ['test', meson.current_source_dir() / 'interpreter'],
+  env: test_variables + {'WEFT_BACKEND': 'check'},
   timeout: test_timeout,
 )

@@ -17,6 +17,11 @@ Installs the packages that are missing, builds in build/, and then:
 END
 }
 
+install_backends() {
+    install_optional OpenCL "${opencl_packages[@]}"
+    install_optional Vulkan "${vulkan_packages[@]}" "$@"
+}
+
 configure() {
     if [ -f build/build.ninja ]; then
         # Clearing what was found lets a package installed since then be seen.
@@ -30,14 +35,16 @@ configure() {
 case "${1-}" in
 example)
     install_packages "${build_packages[@]}"
+    install_backends
     configure "${@:2}"
-    ninja -C build examples/matmul tools/weft
+    ninja -C build
     build/examples/matmul
     ;;
 test)
     install_packages "${build_packages[@]}" "${test_packages[@]}"
+    install_backends "${vulkan_test_packages[@]}"
     configure -Dtests=enabled "${@:2}"
-    python3 tests/run.py build
+    WEFT_TEST_REQUIRE=${WEFT_TEST_REQUIRE-$(installed_backends)} python3 tests/run.py build
     ;;
 -h | --help)
     usage

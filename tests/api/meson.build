@@ -20,7 +20,24 @@ api_tests = executable(
     cc.find_library('dl', required: false),
   ],
 )
-test('api', api_tests, env: test_env, suite: 'api', timeout: test_timeout)
+foreach name, variables : {
+  'cpu': {},
+  'cuda': {'WEFT_BACKEND': 'cuda'},
+  'opencl': {'WEFT_BACKEND': 'opencl'},
+  'vulkan': {'WEFT_BACKEND': 'vulkan'},
+  # With the copies that a discrete GPU needs.
+  'vulkan staged': {'WEFT_BACKEND': 'vulkan', 'WEFT_TEST_STAGING': '1'},
+  'check': {'WEFT_BACKEND': 'check'},
+}
+  test(
+    'api ' + name,
+    on_device,
+    args: [weft_command, api_tests],
+    env: test_variables + variables,
+    suite: 'api',
+    timeout: test_timeout,
+  )
+endforeach
 
 # The header must suit every compiler, whichever built the library.
 foreach name, flags : {
@@ -33,7 +50,7 @@ foreach name, flags : {
     'header ' + name,
     find_program('misuse.sh'),
     args: [meson.project_source_root() / 'include', name, flags],
-    suite: 'api',
+    suite: ['api', 'downstream'],
     timeout: test_timeout,
   )
 endforeach

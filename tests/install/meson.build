@@ -4,6 +4,6 @@ test(
   args: files('test_install.py'),
   env: test_variables + {'WEFT_BUILD': meson.project_build_root()},
   depends: weft_command,
-  suite: 'install',
+  suite: ['install', 'downstream'],
   timeout: test_timeout,
 )

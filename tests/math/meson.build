@@ -8,15 +8,33 @@ math_test = executable(
   dependencies: [weft_dep, cc.find_library('m')],
 )
 
-test('math', math_test, env: test_env, timeout: test_timeout, suite: 'large')
+# Name, options and variables. Without fused multiply-add or 16-bit float instructions, as with
+# `portable`, the library takes other paths.
+short = ['-n', '1000']
+math_runs = [
+  ['cpu', [], {}],
+  ['portable', [], {'WEFT_CPU_ISA': 'portable'}],
+  ['cuda', [], {'WEFT_BACKEND': 'cuda'}],
+  ['opencl', short, {'WEFT_BACKEND': 'opencl'}],
+  ['vulkan', short, {'WEFT_BACKEND': 'vulkan'}],
+  ['check', short, {'WEFT_BACKEND': 'check'}],
+]
+foreach run : math_runs
+  test(
+    'math ' + run[0],
+    on_device,
+    suite: ['math'] + (run[0] == 'check' ? [] : ['downstream']),
+    args: [weft_command, math_test, run[1]],
+    env: test_variables + run[2],
+    timeout: test_timeout,
+  )
+endforeach
 
-# Without fused multiply-add or 16-bit float instructions, the library takes other paths.
 test(
-  'math-portable',
-  math_test,
-  env: environment(test_variables + {'WEFT_CPU_ISA': 'portable'}),
+  'math emulations',
+  find_program('emulations.sh'),
+  suite: ['math', 'downstream'],
+  args: weft_command,
+  env: test_env,
   timeout: test_timeout,
-  suite: 'large',
 )
-
-test('math-emulations', find_program('emulations.sh'), args: weft_command, env: test_env, timeout: test_timeout)

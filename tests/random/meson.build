@@ -6,24 +6,29 @@ random_runner = executable(
   export_dynamic: true,
 )
 
-# Configuration and seeds.
+# Backend, configuration, seeds, and whether it is downstream.
 random_runs = [
-  ['default', '0:40'],
-  ['forced', '40:70'],
-  ['forced+avx2', '70:90'],
-  ['forced+portable', '90:105'],
-  ['forced+clang', '105:120'],
-  ['scalar', '120:135'],
-  ['cuda', '0:60'],
+  ['cpu', 'default', '0:40', true],
+  ['cpu', 'forced', '40:70', false],
+  ['cpu', 'forced+avx2', '70:90', true],
+  ['cpu', 'forced+portable', '90:105', true],
+  ['cpu', 'forced+clang', '105:120', true],
+  ['cpu', 'scalar', '120:135', true],
+  ['cuda', 'cuda', '0:60', false],
+  ['opencl', 'opencl', '135:155', true],
+  ['vulkan', 'vulkan', '155:185', true],
+  ['check', 'check', '185:245', false],
 ]
 foreach run : random_runs
   test(
-    'random ' + run[0],
-    find_program('python3'),
-    suite: 'random',
-    args: ['-B', files('fuzz.py'), random_runner, '--on', run[0], '--seeds', run[1], '--jobs', '1']
-    + ['--keep', meson.current_build_dir() / 'failures'],
-    env: test_env,
+    'random ' + run[1],
+    on_device,
+    suite: ['random'] + (run[3] ? ['downstream'] : []),
+    args: [weft_command, find_program('python3').full_path(), '-B', files('fuzz.py'), random_runner]
+    + ['--on', run[1], '--seeds', run[2], '--jobs', '1']
+    + ['--keep', meson.current_build_dir() / 'failures']
+    + (run[0] == 'vulkan' ? ['--no-subnormals'] : []),
+    env: test_variables + {'WEFT_BACKEND': run[0]},
     timeout: test_timeout,
   )
 endforeach
