@@ -275,27 +275,43 @@ Test(vulkan_driver, ranks_devices_and_names_what_one_lacks)
     close_device();
 }
 
-/* Shows that the layer, set up as for every Vulkan test, would fail one that lacked a barrier. */
-Test(vulkan_driver, a_validation_message_ends_the_process, .signal = SIGTRAP)
+static bool is_validated(void)
 {
-    open_device(false, 4);
-    VkLayerProperties layers[64];
-    PFN_vkEnumerateDeviceLayerProperties list;
     static const struct dynamic_symbol symbol = {"vkEnumerateDeviceLayerProperties", 0};
+    PFN_vkEnumerateDeviceLayerProperties list;
     OK(dynamic_open(&(struct dynamic_library){"the loader", "", &symbol, 1},
                     (const char *[]){"libvulkan.so.1", NULL}, (void *)&list));
+    VkLayerProperties layers[64];
     uint32_t count = COUNT_OF(layers);
     list(device->survey.handle, &count, layers);
-    bool validates = false;
-    for (uint32_t i = 0; i < count; i++)
-        validates |= !strcmp(layers[i].layerName, "VK_LAYER_KHRONOS_validation");
-    if (!validates)
+    while (count--)
+        if (!strcmp(layers[count].layerName, "VK_LAYER_KHRONOS_validation"))
+            return true;
+    return false;
+}
+
+static volatile sig_atomic_t traps;
+
+static void count_trap(int number)
+{
+    traps += number == SIGTRAP;
+}
+
+/* Shows that the layer, set up as for every Vulkan test, would end one that lacked a barrier. */
+Test(vulkan_driver, a_validation_message_raises_a_signal)
+{
+    open_device(false, 4);
+    if (!is_validated()) {
+        close_device();
         cr_skip_test("the validation layer is not in use");
+    }
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = count_trap}, NULL);
     struct block_place place = vulkan_place(at(0));
     batches_enter(&stream->batches);
     VkCommandBuffer commands = batches_record(&stream->batches, VK_PIPELINE_STAGE_TRANSFER_BIT);
     for (int i = 0; i < 2; i++)
         device->vk.vkCmdFillBuffer(commands, place.block->buffer, place.offset, 4, 0);
     OK(batches_leave(&stream->batches, "fill twice"));
+    cr_assert_gt(traps, 0);
     close_device();
 }
