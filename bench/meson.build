@@ -3,6 +3,16 @@
 opencl_dep = dependency('OpenCL', required: false, disabler: true)
 vulkan_dep = dependency('vulkan', required: false, disabler: true)
 shaderc_dep = dependency('shaderc', required: false, disabler: true)
+# Debian 12's shared shaderc cannot be loaded, but its static one works.
+if not cc.has_function('shaderc_compiler_initialize', dependencies: shaderc_dep)
+  shaderc_dep = declare_dependency(
+    dependencies: [
+      dependency('shaderc_combined', required: false, disabler: true),
+      dependency('spirv', required: false, disabler: true),
+    ],
+    link_args: ['-lstdc++', '-lm', '-s', '-Wl,--exclude-libs,ALL'],
+  )
+endif
 foreach platform, needs : {'opencl': [opencl_dep], 'vulkan': [vulkan_dep, shaderc_dep]}
   foreach peer : ['compiler', 'empty']
     shared_module(

@@ -1,0 +1,92 @@
+/* What is particular to OpenCL's driver. Each test has a process of its own. */
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+enum {
+    MAX_BUFFERS = 64
+};
+
+static weft_device *open_opencl(void)
+{
+    weft_device *device = weft_open("opencl");
+    cr_assert(device, "%s", weft_error());
+    return device;
+}
+
+static weft_buffer *share_of_memory(weft_device *device, int divisor)
+{
+    int64_t bytes = weft_device_describe(device)->memory_bytes / divisor;
+    return weft_buffer_new(device, WEFT_I32, WEFT_SHAPE(bytes / 4), NULL);
+}
+
+static int element(weft_buffer *buffer, int64_t index)
+{
+    int value = -1;
+    weft_buffer *view = weft_buffer_at(buffer, 0, index);
+    cr_assert(!weft_read(view, &value, sizeof value), "%s", weft_error());
+    weft_buffer_free(view);
+    return value;
+}
+
+Test(opencl, no_platform_names_a_package)
+{
+    char folder[] = "/tmp/weft-no-vendors-XXXXXX";
+    cr_assert(mkdtemp(folder));
+    setenv("OCL_ICD_VENDORS", folder, true);
+    unsetenv("OCL_ICD_FILENAMES");
+    weft_device *device = weft_open("opencl");
+    rmdir(folder);
+    cr_assert(!device && strstr(weft_error(), "pocl-opencl-icd"), "%s", weft_error());
+}
+
+Test(opencl, a_forked_child_is_refused)
+{
+    weft_device *device = open_opencl();
+    pid_t child = fork();
+    if (child == 0)
+        _exit(weft_open("opencl") || !strstr(weft_error(), "after fork()"));
+    int status = -1;
+    cr_assert(waitpid(child, &status, 0) == child && status == 0);
+    weft_close(device);
+}
+
+Test(opencl, memory_runs_out_at_once_and_comes_back)
+{
+    weft_device *device = open_opencl();
+    weft_buffer *buffers[MAX_BUFFERS];
+    int count = 0;
+    while (count < MAX_BUFFERS && (buffers[count] = share_of_memory(device, 6)))
+        count++;
+    cr_assert(count >= 1 && count <= 6, "%d buffers", count);
+    cr_assert(strstr(weft_error(), "out of memory"), "%s", weft_error());
+    weft_buffer_free(buffers[0]);
+    buffers[0] = share_of_memory(device, 7);
+    for (int i = 0; i < count; i++) {
+        cr_assert(element(buffers[i], 5) == 0);
+        weft_buffer_free(buffers[i]);
+    }
+    weft_close(device);
+}
+
+/* Each buffer is too large to be kept for reuse, and the driver may repeat a freed one's handle. */
+Test(opencl, a_launch_follows_a_replaced_buffer)
+{
+    weft_device *device = open_opencl();
+    weft_module *module = weft_compile(
+        device, "k.weft", "@kernel void k(int y[n], int x) @ndrange(1) { y[0] += x; }", NULL);
+    weft_kernel *kernel = weft_kernel_get(module, "k");
+    for (int round = 0; round < 4; round++) {
+        weft_buffer *y = share_of_memory(device, 6);
+        cr_assert(!weft_launch(kernel, y, 3) && !weft_launch(kernel, y, 3) &&
+                      !weft_launch(kernel, y, round),
+                  "%s", weft_error());
+        cr_assert(element(y, 0) == 6 + round);
+        weft_buffer_free(y);
+    }
+    weft_module_free(module);
+    weft_close(device);
+}
