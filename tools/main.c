@@ -31,7 +31,9 @@ static const char help[] =
     "  --target BACKEND  Emit for this backend; test then launches nothing\n"
     "  --help, --version\n"
     "\n"
-    "WEFT_BACKEND chooses the device: cpu, cuda, cuda:1, or a list such as cuda,cpu.\n"
+    "WEFT_BACKEND chooses the device: cuda, vulkan, opencl, cpu, or check, which is for "
+    "debugging;\n"
+    "with a number, as in cuda:1; or a list, such as cuda,cpu.\n"
     "Exit status: 0; 1 for an error in the source, the data or the run; 2 for wrong usage.\n";
 
 static const char *size_text(struct scope *scope, int64_t bytes)

@@ -31,6 +31,14 @@ const struct scalar *scalar_of(weft_type type)
     return NULL;
 }
 
+const struct scalar *scalar_named(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(scalars); i++)
+        if (strcmp(weft_type_name(scalars[i].type), name) == 0)
+            return &scalars[i];
+    return NULL;
+}
+
 const struct scalar *scalar_from_numpy(const char *code)
 {
     for (size_t i = 0; i < LENGTH(scalars); i++)

@@ -21,6 +21,8 @@ struct scalar {
 
 /* NULL for a struct. */
 const struct scalar *scalar_of(weft_type type);
+/* By its short name, such as "f32"; else NULL. */
+const struct scalar *scalar_named(const char *name);
 /* NULL if Weft has no such type. */
 const struct scalar *scalar_from_numpy(const char *code);
 

@@ -29,7 +29,10 @@ static void open_generator(struct scope *scope, struct value *value, weft_module
     if (!colon || !shape_parse(colon + 1, &value->shape))
         fail(scope, "expected a type and a shape of up to %d axes, as in %sf32:4x4", WEFT_MAX_RANK,
              prefix);
-    value->type = weft_type_get(module, copy_text(scope, type, colon - type), 0);
+    /* A module may give a scalar's name to something else. */
+    const char *name = copy_text(scope, type, colon - type);
+    const struct scalar *scalar = scalar_named(name);
+    value->type = scalar ? scalar->type : weft_type_get(module, name, 0);
     if (!value->type)
         fail_in_library(scope);
 }

@@ -153,3 +153,9 @@ def test_emit_needs_no_device_and_no_memory(weft):
 def test_full_output_is_an_error(weft):
     with open("/dev/full", "w") as full:
         assert "standard output" in weft.fails(f"run {AXPY}", stdout=full)
+
+
+def test_a_module_cannot_hide_a_generators_scalar_type(weft):
+    source = "const int i32 = 3; @kernel void k(int x[n]) @ndrange(n) { x[@index(global)] += i32; }"
+    Path("hides.weft").write_text(source)
+    assert weft.succeeds("run hides.weft k x=arange:i32:2") == "x = [3, 4]\n"
