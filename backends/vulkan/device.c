@@ -1,35 +1,25 @@
-/* Opens and describes a device. Drivers are started in the default floating-point mode, since the
- * threads that they make inherit it, and on a CPU device those run the kernels. */
+/* Opens and describes a device. It is opened in the default floating-point mode, since the
+ * threads that a driver makes inherit that, and on a CPU device they run the kernels. */
 #include "backends/vulkan/device.h"
 
 #include "backends/vulkan/block.h"
 #include "runtime/process.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static void start_driver(struct arena *arena, void *driver)
-{
-    if (vulkan_driver_start(driver))
-        arena_leave(arena);
-}
 
 weft_status vulkan_count_devices(int *count)
 {
     struct vulkan_driver driver;
-    if (compiler_try(&(struct arena){0}, start_driver, &driver))
+    if (vulkan_driver_start(&driver))
         return error_status();
     *count = driver.device_count;
-    vulkan_driver_end(&driver);
     return WEFT_OK;
 }
 
 static weft_status choose(struct backend_device *device, int index)
 {
     struct vulkan_survey *survey = &device->survey;
-    if (index >= device->vk.device_count)
-        return error_set(WEFT_ERROR_SYSTEM, "vulkan:%d is no longer there", index);
     vulkan_survey_ranked(&device->vk, index, survey);
     if (survey->lack)
         return error_set(WEFT_ERROR_SYSTEM,
@@ -42,14 +32,6 @@ static weft_status choose(struct backend_device *device, int index)
     return WEFT_OK;
 }
 
-/* The loader unloads a driver with its last instance, which few drivers survive many times. */
-static void keep_driver_loaded(const struct backend_device *device)
-{
-    Dl_info library;
-    if (dladdr((void *)device->vk.vkGetDeviceProcAddr(device->handle, "vkCmdDispatch"), &library))
-        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-}
-
 static weft_status connect_to(struct backend_device *device)
 {
     const struct vulkan_driver *vk = &device->vk;
@@ -57,7 +39,6 @@ static weft_status connect_to(struct backend_device *device)
     if (vulkan_check(vulkan_survey_enable(vk, &device->survey, &handle), "open the device"))
         return error_status();
     device->handle = handle;
-    keep_driver_loaded(device);
     vk->vkGetDeviceQueue(handle, device->survey.queue_family, 0, &device->queue);
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                  (uint32_t)device->survey.abilities.push_constant_bytes};
@@ -106,7 +87,7 @@ static void open_device(struct arena *arena, void *context)
 weft_status vulkan_open(int index, struct backend_device **out, struct device_info *info)
 {
     struct backend_device *device = host_allocate(sizeof *device);
-    if (!device || compiler_try(&(struct arena){0}, start_driver, &device->vk)) {
+    if (!device || vulkan_driver_start(&device->vk)) {
         free(device);
         return error_status();
     }
@@ -127,7 +108,6 @@ void vulkan_close(struct backend_device *device)
         device->vk.vkDestroyDevice(device->handle, NULL);
     }
     glsl_compiler_close(&device->compiler);
-    vulkan_driver_end(&device->vk);
     pthread_mutex_destroy(&device->queue_lock);
     free(device);
 }

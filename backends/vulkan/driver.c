@@ -1,6 +1,12 @@
-/* Starts the loader, and words its failures. Each device holds its own instance and table of
- * functions, so that nothing here is process-wide, and a start that failed can be tried again. */
+/* Starts the loader, and words its failures. One instance serves the process and is never
+ * destroyed: that would unload the drivers, which are slow to load, and leak each time. A start
+ * that failed can be tried again. */
 #include "backends/vulkan/driver.h"
+
+#include "runtime/process.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
 
 #define VULKAN_SYMBOL(name) DYNAMIC_SYMBOL(struct vulkan_driver, name)
 static const struct dynamic_symbol symbols[] = {VULKAN_FUNCTIONS(VULKAN_SYMBOL)};
@@ -55,7 +61,7 @@ static weft_status list_devices(struct vulkan_driver *driver)
     return result == VK_INCOMPLETE ? WEFT_OK : vulkan_check(result, "list the devices");
 }
 
-weft_status vulkan_driver_start(struct vulkan_driver *out)
+static weft_status start(struct vulkan_driver *out)
 {
     static const struct dynamic_library library = {
         "the Vulkan loader",
@@ -70,11 +76,36 @@ weft_status vulkan_driver_start(struct vulkan_driver *out)
         return error_status();
     weft_status status = list_devices(out);
     if (status)
-        vulkan_driver_end(out);
+        out->vkDestroyInstance(out->instance, NULL);
+    out->generation = process_generation();
     return status;
 }
 
-void vulkan_driver_end(struct vulkan_driver *driver)
+/* The threads that a driver makes inherit the floating-point mode, and may run kernels. */
+static void start_in_default_mode(struct arena *arena, void *driver)
 {
-    driver->vkDestroyInstance(driver->instance, NULL);
+    if (start(driver))
+        arena_leave(arena);
+}
+
+/* Takes no lock, which a child of fork() could inherit while it was held. */
+weft_status vulkan_driver_start(struct vulkan_driver *out)
+{
+    static _Atomic(struct vulkan_driver *) shared;
+    struct vulkan_driver *known = shared;
+    if (known && !process_inherited(known->generation)) {
+        *out = *known;
+        return WEFT_OK;
+    }
+    struct vulkan_driver *fresh = host_allocate(sizeof *fresh);
+    if (!fresh || compiler_try(&(struct arena){0}, start_in_default_mode, fresh)) {
+        free(fresh);
+        return error_status();
+    }
+    if (!atomic_compare_exchange_strong(&shared, &known, fresh)) {
+        fresh->vkDestroyInstance(fresh->instance, NULL);
+        free(fresh);
+    }
+    *out = *shared;
+    return WEFT_OK;
 }

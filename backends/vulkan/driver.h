@@ -1,4 +1,4 @@
-/* The Vulkan loader, and an instance. */
+/* The Vulkan loader, and the process's instance. */
 #ifndef WEFT_BACKENDS_VULKAN_DRIVER_H
 #define WEFT_BACKENDS_VULKAN_DRIVER_H
 
@@ -19,7 +19,6 @@
     X(vkGetPhysicalDeviceQueueFamilyProperties) \
     X(vkCreateDevice)                           \
     X(vkDestroyDevice)                          \
-    X(vkGetDeviceProcAddr)                      \
     X(vkGetDeviceQueue)                         \
     X(vkQueueSubmit)                            \
     X(vkCreateSemaphore)                        \
@@ -65,11 +64,11 @@ struct vulkan_driver {
     VkInstance instance;
     VkPhysicalDevice devices[VULKAN_MAX_DEVICES]; /* in the loader's order */
     int device_count;
+    unsigned generation; /* of the process that started it */
 };
 
 /* Fails, saying what to install, unless there is a device. */
 weft_status vulkan_driver_start(struct vulkan_driver *out);
-void vulkan_driver_end(struct vulkan_driver *driver);
 
 /* Turns a result into a status. `action` completes "Vulkan could not ...". */
 weft_status vulkan_check(VkResult result, const char *action);
