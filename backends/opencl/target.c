@@ -42,14 +42,15 @@ static const struct spelling spellings[] = {
 
     {"abs", SCALARS_FLOAT, "fabs($0)"},
     {"fma", SCALARS_FLOAT, "fma($0, $1, $2)"},
-    /* PoCL 3.1 overflows too soon in a double's exp, and loses subnormals in log1p. */
+    /* PoCL 3.1 overflows too soon in a double's exp, and loses subnormals in log1p. NVIDIA's exp10
+     * and log2 miss exact results, such as 1000. */
     {"exp", SCALAR_SET(F32), "exp($0)"},
     // clang-format off
     MATH_1("sqrt"), MATH_1("rsqrt"), MATH_1("cbrt"), MATH_2("hypot"),
     MATH_1("floor"), MATH_1("ceil"), MATH_1("trunc"), MATH_1("rint"), MATH_1("round"),
     MATH_2("copysign"), MATH_2("ldexp"), MATH_2("fmod"), MATH_2("remainder"),
-    MATH_1("exp2"), MATH_1("exp10"), MATH_1("expm1"),
-    MATH_1("log"), MATH_1("log2"), MATH_1("log10"),
+    MATH_1("exp2"), MATH_1("expm1"),
+    MATH_1("log"), MATH_1("log10"),
     MATH_1("sin"), MATH_1("cos"), MATH_1("asin"), MATH_1("acos"),
     MATH_1("sinh"), MATH_1("cosh"), MATH_1("asinh"), MATH_1("acosh"),
     // clang-format on

@@ -122,14 +122,14 @@ static bool is_subnormal(const struct format *format, real x)
     return x != 0 && fabsl(x) <= format->min_normal;
 }
 
-/* The language lets Vulkan flush subnormals. The least normal number may have been rounded from
- * one. */
+/* The least normal number may have been rounded from a subnormal, and mod() adds to a remainder. */
 static bool may_flush(const struct sweep *sweep, struct point at, real wanted)
 {
     const struct format *format = sweep->format;
-    return !strcmp(weft_device_describe(sweep->run->device)->backend, "vulkan") &&
+    return may_flush_subnormals(sweep->run) &&
            (is_subnormal(format, at.x) || is_subnormal(format, at.y) ||
-            is_subnormal(format, wanted));
+            is_subnormal(format, wanted) ||
+            (is_named(sweep->function, "mod") && is_subnormal(format, fmodl(at.x, at.y))));
 }
 
 static void judge_waiting(struct sweep *sweep)

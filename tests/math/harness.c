@@ -43,6 +43,11 @@ void report(struct run *run, bool passed, const char *format, ...)
 }
 
 /* SplitMix64 */
+bool may_flush_subnormals(const struct run *run)
+{
+    return strcmp(weft_device_describe(run->device)->backend, "vulkan") == 0;
+}
+
 uint64_t random_bits(struct run *run)
 {
     uint64_t bits = run->random_state += 0x9e3779b97f4a7c15;

@@ -29,6 +29,9 @@ bool is_selected(const struct run *run, const char *name, const char *group);
 void report(struct run *run, bool passed, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The language lets Vulkan flush subnormals. */
+bool may_flush_subnormals(const struct run *run);
+
 uint64_t random_bits(struct run *run);
 /* From 0 up to, but short of, `count`. */
 int random_below(struct run *run, int count);
