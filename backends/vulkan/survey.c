@@ -140,7 +140,7 @@ static void survey_properties(const struct vulkan_driver *vk, struct extensions 
     note_arithmetic(&v12, &out->abilities);
     note_limits(&out->properties.limits, &out->abilities);
     const char *version = v12.driverInfo + (strncmp(v12.driverInfo, "Mesa ", 5) ? 0 : 5);
-    (void)snprintf(out->driver, sizeof out->driver, "%s %s", v12.driverName, version);
+    (void)snprintf(out->driver, sizeof out->driver, "%.127s %.127s", v12.driverName, version);
     out->max_block_bytes = v11.maxMemoryAllocationSize < buffers.maxBufferSize
                                ? v11.maxMemoryAllocationSize
                                : buffers.maxBufferSize;
