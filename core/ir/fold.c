@@ -152,16 +152,22 @@ static struct ir_node *fold_widened_comparison(struct ir_builder *b, const struc
     return ir_op(b, node->op, SCALAR_BOOL, operands);
 }
 
-/* Two bools that were compared as integers. */
-static struct ir_node *fold_bool_comparison(struct ir_builder *b, const struct ir_node *node)
+static bool is_bool_as_integer(const struct ir_node *x)
 {
-    struct ir_node *const *x = node->operands;
-    for (int i = 0; i < 2; i++)
-        if (!selects_constants(x[i]) || x[i]->operands[1]->bits != 1 ||
-            x[i]->operands[2]->bits != 0)
-            return NULL;
-    struct ir_node *differ = ir_binary(b, OP_XOR, x[0]->operands[0], x[1]->operands[0]);
-    return node->op == OP_NE ? differ : node->op == OP_EQ ? ir_unary(b, OP_NOT, differ) : NULL;
+    return selects_constants(x) && (x->operands[1]->bits | x->operands[2]->bits) == 1;
+}
+
+/* C promotes bools for & | ^ == and !=, but they can stay bools. */
+static struct ir_node *fold_promoted_bools(struct ir_builder *b, const struct ir_node *node)
+{
+    bool compares = node->op == OP_EQ || node->op == OP_NE;
+    if ((!compares && (node->op < OP_AND || node->op > OP_XOR)) ||
+        !is_bool_as_integer(node->operands[0]) || !is_bool_as_integer(node->operands[1]))
+        return NULL;
+    struct ir_node *x = ir_convert(b, node->operands[0], SCALAR_BOOL);
+    struct ir_node *y = ir_convert(b, node->operands[1], SCALAR_BOOL);
+    struct ir_node *result = ir_binary(b, compares ? OP_XOR : node->op, x, y);
+    return ir_convert(b, node->op == OP_EQ ? ir_unary(b, OP_NOT, result) : result, node->type);
 }
 
 static struct ir_node *fold_bitcast(struct ir_builder *b, struct ir_node *x, enum scalar to)
@@ -213,14 +219,13 @@ static struct ir_node *fold_integers(struct ir_builder *b, const struct ir_node 
     struct ir_node *x = node->operands[0], *y = node->operands[1];
     if (x == y)
         return fold_same_operands(b, node);
-    if (op_table[node->op].form == FORM_COMPARE)
-        return is_constant(x) || is_constant(y) ? fold_widened_comparison(b, node)
-                                                : fold_bool_comparison(b, node);
+    if (op_table[node->op].form == FORM_COMPARE && (is_constant(x) || is_constant(y)))
+        return fold_widened_comparison(b, node);
     if (is_constant(y))
         return fold_right_constant(b, node->op, x, y);
     if ((node->op == OP_AND || node->op == OP_OR) && (is_not_of(x, y) || is_not_of(y, x)))
         return ir_like(b, node, node->op == OP_AND ? 0 : -1);
-    return NULL;
+    return fold_promoted_bools(b, node);
 }
 
 /* Dividing by a power of two is multiplying by another, to the last bit. */

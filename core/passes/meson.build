@@ -15,6 +15,7 @@ weft_sources += files(
   'interior.c',
   'interval.c',
   'lanes.c',
+  'load_early.c',
   'loop_limit.c',
   'map_threads.c',
   'map_tiles.c',

@@ -40,6 +40,7 @@ pass_function map_tiles;
 
 /* Threads. */
 pass_function detect_loop_limit;
+pass_function load_early;
 pass_function map_threads;
 
 /* Fails if the body needs what the target lacks. */

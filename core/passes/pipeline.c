@@ -98,6 +98,7 @@ static void schedule_threads(struct ir_kernel *kernel)
     RUN(kernel, detect_loop_limit);
     RUN(kernel, flatten_accesses);
     RUN(kernel, narrow_integers);
+    RUN(kernel, load_early);
     RUN(kernel, map_threads);
     expand_all(kernel);
 }
