@@ -100,7 +100,11 @@ static enum state try_row(struct survey *survey, const struct row *row, const ch
     if (!(own.is_fit || is_named) || (row->baseline && !look_up(survey, row->baseline).starts))
         return SKIPPED;
     fprintf(stderr, "measuring %s\n", full_name(row));
-    return measure_row(row, scratch, &result->figures) ? MEASURED : FAILED;
+    if (!measure_row(row, scratch, &result->figures))
+        return FAILED;
+    /* So that a run that is cut short has not been wasted. */
+    fprintf(stderr, "  %.4g, beside %.4g\n", result->figures.weft, result->figures.peer);
+    return MEASURED;
 }
 
 static void measure_rows(struct result *results, const char *scratch, FILE *devices)

@@ -193,22 +193,37 @@ static int probe_device(void)
     return status;
 }
 
+static int run_pair(weft_device *device, char **paths, bool avoids_subnormals)
+{
+    void *oracle = dlopen(paths[1], RTLD_NOW);
+    const struct program *program = oracle ? dlsym(oracle, "program") : NULL;
+    if (!program)
+        return report(dlerror(), 2);
+    struct trial trial = {device, .source.avoids_subnormals = avoids_subnormals};
+    trial.module = weft_load(device, paths[0], NULL);
+    int status = run_program(&trial, program);
+    weft_module_free(trial.module);
+    return status;
+}
+
+/* Opening a GPU can take seconds, so one run may serve many programs. It then names each. */
 int main(int count, char **arguments)
 {
     if (count == 2 && !strcmp(arguments[1], "--probe"))
         return probe_device();
-    bool avoids_subnormals = count == 4 && !strcmp(arguments[3], "--no-subnormals");
-    if (count != 3 + avoids_subnormals)
-        return report("usage: runner PROGRAM.weft ORACLE.so [--no-subnormals]", 2);
-    void *oracle = dlopen(arguments[2], RTLD_NOW);
-    const struct program *program = oracle ? dlsym(oracle, "program") : NULL;
-    if (!program)
-        return report(dlerror(), 2);
-
-    struct trial trial = {weft_open(NULL), .source.avoids_subnormals = avoids_subnormals};
-    trial.module = weft_load(trial.device, arguments[1], NULL);
-    int status = run_program(&trial, program);
-    weft_module_free(trial.module);
-    weft_close(trial.device);
-    return status;
+    bool avoids_subnormals = !strcmp(arguments[count - 1], "--no-subnormals");
+    count -= avoids_subnormals;
+    if (count < 3 || count % 2 == 0)
+        return report("usage: runner PROGRAM.weft ORACLE.so... [--no-subnormals]", 2);
+    weft_device *device = weft_open(NULL);
+    int worst = EXIT_SUCCESS;
+    for (int i = 1; i < count; i += 2) {
+        if (count > 3)
+            printf("%s: ", arguments[i]);
+        int status = run_pair(device, arguments + i, avoids_subnormals);
+        worst = worst == EXIT_SUCCESS || (status && worst == EXIT_SKIPPED) ? status : worst;
+        fflush(stdout);
+    }
+    weft_close(device);
+    return worst;
 }
