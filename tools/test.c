@@ -166,7 +166,7 @@ static void try_case(struct scope *scope, void *context)
 }
 
 /* A backend's name means that backend alone: many a device has "CPU" or "CUDA" in its name. */
-static bool is_running_on(const struct suite *suite, const char *name)
+static bool device_has_word(const struct suite *suite, const char *name)
 {
     const weft_device_info *info = weft_device_describe(suite->device);
     if (!info)
@@ -175,6 +175,15 @@ static bool is_running_on(const struct suite *suite, const char *name)
         if (strcasecmp(name, weft_backend_name(i)) == 0)
             return strcasecmp(name, info->backend) == 0;
     return strcasestr(info->name, name) || strcasestr(info->driver, name);
+}
+
+static bool is_running_on(const struct suite *suite, const char *words)
+{
+    char word[128];
+    for (int length; sscanf(words, "%127s%n", word, &length) == 1; words += length)
+        if (!device_has_word(suite, word))
+            return false;
+    return true;
 }
 
 /* A copy of the case, without the directives that are meant for other devices. */

@@ -102,6 +102,8 @@ static void note_arithmetic(const VkPhysicalDeviceVulkan12Properties *v12,
     out->fuses_fma = !is_llvmpipe;
     /* Recent versions have no such limit, and there the kernel's test never fires. */
     out->loop_limit = is_llvmpipe ? LLVMPIPE_LOOP_LIMIT : 0;
+    /* NVIDIA's builds 15,600 bytes, and fails on 16,000 without saying why. */
+    out->max_private_bytes = v12->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY ? 15 << 10 : 0;
 }
 
 static int at_most(uint32_t value, uint32_t limit)

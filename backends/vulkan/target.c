@@ -236,6 +236,8 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
         .has_fma = abilities.fuses_fma,
         .max_groups = {abilities.max_groups[0], abilities.max_groups[1], abilities.max_groups[2]},
         .max_group_items = abilities.max_group_items,
+        .trips_at_once = 8,
+        .max_private_bytes = abilities.max_private_bytes,
         .missing_types = abilities.missing_types,
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
         .loop_limit = abilities.loop_limit,

@@ -73,7 +73,10 @@ struct target {
 
     /* Threads. */
     int64_t max_groups[3];
-    int max_group_items;   /* 0 for 256 or more */
+    int max_group_items; /* 0 for 256 or more */
+    /* For a driver whose compiler does little for loops: how many trips to run in one. */
+    int trips_at_once;
+    int max_private_bytes; /* of a work-item's own arrays, if below the language's limit */
     int group_stack_bytes; /* where the private arrays of a whole group share one stack */
 
     /* A kernel that needs one of these types, or an atomic on one, is refused. */

@@ -76,7 +76,7 @@ static bool is_unit_lane(const struct offset_term *t)
 }
 
 /* A gather's offsets should fill one register. A thread's should be cheap, unless a loop steps
- * through them: the downstream compiler does that best with a 64-bit address. */
+ * through them: a downstream compiler that works on loops does that best with a 64-bit address. */
 static bool wants_32_bits(const struct rewriter *rw, const struct offset *offset)
 {
     const struct flattener *f = rw->pass;
@@ -88,7 +88,9 @@ static bool wants_32_bits(const struct rewriter *rw, const struct offset *offset
             has_counter |= atom->kind == IR_PARAM && atom->index == COUNTER_SLOT;
         }
     }
-    return rw->b->kernel->target->model == TARGET_THREADS ? !has_counter : is_scattered;
+    return rw->b->kernel->target->model == TARGET_THREADS
+               ? !has_counter || rw->b->kernel->target->trips_at_once > 1
+               : is_scattered;
 }
 
 static struct ir_node *build_term(struct rewriter *rw, const struct offset_term *t,

@@ -27,6 +27,7 @@ weft_sources += files(
   'saturate.c',
   'short_axes.c',
   'unroll.c',
+  'unroll_partly.c',
   'variation.c',
   'widen.c',
   'widen_control.c',

@@ -39,6 +39,7 @@ pass_function widen;
 pass_function map_tiles;
 
 /* Threads. */
+pass_function unroll_partly;
 pass_function detect_loop_limit;
 pass_function load_early;
 pass_function map_threads;

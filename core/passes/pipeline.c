@@ -63,11 +63,14 @@ static void tidy(struct ir_kernel *kernel)
 static void check_private_memory(const struct ir_kernel *kernel)
 {
     int64_t bytes = private_bytes(kernel);
-    if (bytes > MAX_PRIVATE_BYTES)
+    bool is_devices = kernel->target && kernel->target->max_private_bytes;
+    int limit = is_devices ? kernel->target->max_private_bytes : MAX_PRIVATE_BYTES;
+    if (bytes > limit)
         fail_at(kernel->arena, kernel->function->at,
-                "each work-item of '%s' needs %lld bytes for its own arrays, but the limit is %d; "
+                "each work-item of '%s' needs %lld bytes for its own arrays, but %s limit is %d; "
                 "keep large arrays in a buffer",
-                kernel->function->name, (long long)bytes, MAX_PRIVATE_BYTES);
+                kernel->function->name, (long long)bytes, is_devices ? "this driver's" : "the",
+                limit);
 }
 
 static bool expand_all(struct ir_kernel *kernel)
@@ -95,6 +98,7 @@ static void optimise_one_item(struct ir_kernel *kernel)
 
 static void schedule_threads(struct ir_kernel *kernel)
 {
+    RUN(kernel, unroll_partly);
     RUN(kernel, detect_loop_limit);
     RUN(kernel, flatten_accesses);
     RUN(kernel, narrow_integers);
