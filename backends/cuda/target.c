@@ -72,7 +72,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
                 size[0] * size[1] * size[2], interface->entry);
     for (int i = 0; i < interface->buffers.count; i++)
         text_format(out, "%s\n    void *%sbuffer%d", i ? "," : "",
-                    kernel->facts.is_disjoint ? "__restrict__ " : "", i);
+                    interface->is_restricted ? "__restrict__ " : "", i);
     if (interface->argument_bytes)
         text_format(out, "%s\n    const arguments args", interface->buffers.count ? "," : "");
     text_add(out, ")\n{\n");

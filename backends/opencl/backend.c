@@ -29,16 +29,14 @@ static weft_status opencl_count_devices(int *count)
     return WEFT_OK;
 }
 
-/* Drivers find the memory for an object only at its first use, so this uses it. */
+/* Drivers find the memory for an object only at its first use, so this uses it. Migrating it would
+ * not do: NVIDIA's driver then keeps it on the host. */
 static cl_int make_resident(const struct backend_stream *stream, cl_mem object)
 {
     const struct opencl *cl = stream->cl;
     const cl_uint word = 0;
-    cl_int result = cl->clEnqueueMigrateMemObjects(
-        stream->side_queue, 1, &object, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
-    if (!result)
-        result = cl->clEnqueueWriteBuffer(stream->side_queue, object, CL_TRUE, 0, sizeof word,
-                                          &word, 0, NULL, NULL);
+    cl_int result = cl->clEnqueueWriteBuffer(stream->side_queue, object, CL_TRUE, 0, sizeof word,
+                                             &word, 0, NULL, NULL);
     cl_int finished = cl->clFinish(stream->side_queue);
     return result ? result : finished;
 }

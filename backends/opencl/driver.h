@@ -7,33 +7,32 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#define OPENCL_FUNCTIONS(X)       \
-    X(clGetPlatformIDs)           \
-    X(clGetPlatformInfo)          \
-    X(clGetDeviceIDs)             \
-    X(clGetDeviceInfo)            \
-    X(clCreateContext)            \
-    X(clReleaseContext)           \
-    X(clCreateCommandQueue)       \
-    X(clReleaseCommandQueue)      \
-    X(clFlush)                    \
-    X(clFinish)                   \
-    X(clCreateBuffer)             \
-    X(clReleaseMemObject)         \
-    X(clEnqueueMigrateMemObjects) \
-    X(clEnqueueWriteBuffer)       \
-    X(clEnqueueReadBuffer)        \
-    X(clEnqueueCopyBuffer)        \
-    X(clEnqueueFillBuffer)        \
-    X(clCreateProgramWithSource)  \
-    X(clCreateProgramWithBinary)  \
-    X(clBuildProgram)             \
-    X(clGetProgramInfo)           \
-    X(clGetProgramBuildInfo)      \
-    X(clReleaseProgram)           \
-    X(clCreateKernel)             \
-    X(clReleaseKernel)            \
-    X(clSetKernelArg)             \
+#define OPENCL_FUNCTIONS(X)      \
+    X(clGetPlatformIDs)          \
+    X(clGetPlatformInfo)         \
+    X(clGetDeviceIDs)            \
+    X(clGetDeviceInfo)           \
+    X(clCreateContext)           \
+    X(clReleaseContext)          \
+    X(clCreateCommandQueue)      \
+    X(clReleaseCommandQueue)     \
+    X(clFlush)                   \
+    X(clFinish)                  \
+    X(clCreateBuffer)            \
+    X(clReleaseMemObject)        \
+    X(clEnqueueWriteBuffer)      \
+    X(clEnqueueReadBuffer)       \
+    X(clEnqueueCopyBuffer)       \
+    X(clEnqueueFillBuffer)       \
+    X(clCreateProgramWithSource) \
+    X(clCreateProgramWithBinary) \
+    X(clBuildProgram)            \
+    X(clGetProgramInfo)          \
+    X(clGetProgramBuildInfo)     \
+    X(clReleaseProgram)          \
+    X(clCreateKernel)            \
+    X(clReleaseKernel)           \
+    X(clSetKernelArg)            \
     X(clEnqueueNDRangeKernel)
 
 enum {

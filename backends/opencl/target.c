@@ -103,10 +103,10 @@ static const char atomics[] = "#ifdef cl_khr_int64_extended_atomics\n"
                               "#endif\n"
                               "enum { weft_relaxed, weft_acquire, weft_release, weft_acq_rel };\n";
 
-static bool has_atomic(const struct ir_kernel *kernel, enum atomic_order weakest)
+static bool has_atomic(const struct ir_kernel *kernel)
 {
     IR_WALK (node, &kernel->body->root)
-        if (node->kind == IR_ATOMIC && node->order >= weakest)
+        if (node->kind == IR_ATOMIC)
             return true;
     return false;
 }
@@ -116,18 +116,16 @@ static void open_file(struct text *out, const struct ir_kernel *kernel,
 {
     (void)interface;
     text_add(out, extensions);
-    if (has_atomic(kernel, ORDER_RELAXED))
+    if (has_atomic(kernel))
         text_add(out, atomics);
 }
 
-static void print_parameters(struct text *out, const struct ir_kernel *kernel,
-                             const struct kernel_interface *interface)
+static void print_parameters(struct text *out, const struct kernel_interface *interface)
 {
     int count = interface->buffers.count;
-    /* A compiler may move an access through a restricted pointer past a fence. */
-    bool is_restricted = kernel->facts.is_disjoint && !has_atomic(kernel, ORDER_ACQUIRE);
     for (int i = 0; i < count; i++)
-        text_format(out, "\n    global char *%smemory%d,", is_restricted ? "restrict " : "", i);
+        text_format(out, "\n    global char *%smemory%d,",
+                    interface->is_restricted ? "restrict " : "", i);
     if (!opencl_passes_by_value(count, interface->argument_bytes))
         text_add(out, "\n    constant struct arguments *weft_arguments)\n"
                       "#define args (*weft_arguments)\n");
@@ -147,7 +145,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
     const int *size = kernel->group_size;
     text_format(out, "kernel __attribute__((reqd_work_group_size(%d, %d, %d))) void %s(", size[0],
                 size[1], size[2], interface->entry);
-    print_parameters(out, kernel, interface);
+    print_parameters(out, interface);
     text_add(out, "{\n");
     for (int i = 0; i < count; i++)
         text_format(out, "    global void *buffer%d = memory%d + args.offsets[%d];\n", i, i, i);

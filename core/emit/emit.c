@@ -51,7 +51,9 @@ static const char *pointer_text(struct printer *p, const struct ir_array *array,
         buffer++;
     const char *parts[] = {array_text(p, array), arena_format(p->arena, "buffer%d", buffer),
                            number_text(p, array->byte_offset / scalar_table[array->type].size)};
-    return spell_plain(p, array->is_exclusive ? "bind_exclusive" : "bind", array->type, 3, parts);
+    return spell_plain(p,
+                       array->is_exclusive && interface->is_restricted ? "bind_exclusive" : "bind",
+                       array->type, 3, parts);
 }
 
 static const char *own_array_text(struct printer *p, const struct ir_array *array)

@@ -85,6 +85,9 @@ struct kernel_interface ir_interface(struct arena *arena, const struct ir_kernel
     struct kernel_interface interface = {
         arena_format(arena, "%s_kernel", ir_identifier(arena, function->name))};
     list_arrays(arena, &interface, kernel);
+    interface.is_restricted = kernel->facts.is_disjoint;
+    IR_WALK (node, &kernel->body->root)
+        interface.is_restricted &= node->kind != IR_ATOMIC || node->order == ORDER_RELAXED;
 
     int step_count = kernel->formula.steps.count;
     const struct ir_node **arguments = NEW_ARRAY(arena, const struct ir_node *, (size_t)step_count);

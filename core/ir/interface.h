@@ -18,6 +18,9 @@ struct kernel_interface {
     VEC(int) buffers;                    /* parameters; the log, if used, is the last */
     VEC(struct field) fields;            /* widest first, so that there are no gaps */
     int argument_bytes;
+    /* The buffers' pointers may be `restrict`. Not if an atomic orders other accesses, since a
+     * compiler may move a restricted one past it. */
+    bool is_restricted;
     bool has_narrow_arguments; /* of under 32 bits, or in arrays */
 };
 
