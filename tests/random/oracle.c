@@ -3,7 +3,7 @@
 #include "oracle.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,12 +24,21 @@ static struct watched {
 } watched[MAX_ARGUMENTS];
 static int watched_count, item, trips;
 struct findings findings;
+static jmp_buf skipped;
+static const char *skip_reason;
 
 static void skip(const char *reason)
 {
-    puts(reason);
-    (void)fflush(stdout);
-    _Exit(EXIT_SKIPPED);
+    skip_reason = reason;
+    longjmp(skipped, 1);
+}
+
+const char *run_oracle(const struct program *program, struct view *views)
+{
+    if (setjmp(skipped))
+        return skip_reason;
+    program->run(views);
+    return NULL;
 }
 
 void watch(const char *block, size_t size)

@@ -66,6 +66,9 @@ struct findings {
 };
 extern struct findings findings;
 
+/* Gives why the program must be skipped, or NULL. */
+const char *run_oracle(const struct program *program, struct view *views);
+
 struct view whole(void *at, long size, long rows, long columns);
 struct view part(struct view view, size_t offset, long size, long rows, long columns);
 struct view pick(struct view view, int axis, long index);

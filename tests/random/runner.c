@@ -158,9 +158,10 @@ static int run_launch(struct trial *trial, const struct program *program, int nu
     for (int i = 0; i < launch->count; i++)
         prepare(trial, &launch->arguments[i], i);
     findings.fault = findings.division_by_zero = false;
-    program->run(trial->views);
+    const char *skip_reason = run_oracle(program, trial->views);
     unwatch_all();
-    int status = launch_and_compare(trial, launch);
+    int status =
+        skip_reason ? report(skip_reason, EXIT_SKIPPED) : launch_and_compare(trial, launch);
     if (status == EXIT_FAILURE)
         printf("in launch %d\n", number);
     for (int i = 0; i < launch->count; i++) {
