@@ -31,13 +31,14 @@ def test_installs_only_the_library_header_and_command(root):
     names = {path.name for path in root.rglob("*") if not path.is_dir()}
     versions = {name for name in names if re.fullmatch(r"libweft\.so(\.\d+)+", name)}
     assert len(versions) == 2
+    names.discard("libweft-shaderc.so")  # only where the system's shaderc cannot be loaded
     assert names - versions == {"libweft.so", "weft.h", "weft.pc", "weft"}
 
 
 def test_soname_has_a_version_and_no_gpu_library_is_needed(root):
     dynamic = output("readelf", "--dynamic", find(root, "libweft.so"), LC_ALL="C")
     assert re.search(r"soname: \[libweft\.so\.\d+\]", dynamic)
-    assert not re.search(r"NEEDED.*(cuda|nvrtc)", dynamic)
+    assert not re.search(r"NEEDED.*(cuda|nvrtc|OpenCL|vulkan|shaderc)", dynamic)
 
 
 def test_exports_exactly_what_the_header_declares(root):
