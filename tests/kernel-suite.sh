@@ -25,7 +25,7 @@ validate_spirv() {
     emit_for vulkan
     cd "$sources"
     glslc -c -fshader-stage=compute --target-env=vulkan1.2 "${names[@]}"
-    printf '%s.spv\0' "${names[@]}" |
+    printf '%s.spv\0' "${names[@]%.vulkan}" |
         xargs -0 -t -n 1 spirv-val --target-env vulkan1.2 --scalar-block-layout
     echo "${#names[@]} passed, 0 failed"
 }

@@ -34,7 +34,7 @@ foreach name, variables : {
     on_device,
     args: [weft_command, api_tests],
     env: test_variables + variables,
-    suite: ['api'] + (name in ['opencl', 'vulkan'] ? ['downstream'] : []),
+    suite: ['api'] + (name in ['cpu', 'cuda', 'check'] ? [] : ['downstream']),
     timeout: test_timeout,
   )
 endforeach
