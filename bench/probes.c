@@ -89,6 +89,14 @@ static void run_weft(const struct trial *trial, long count)
     launch(&trial->ours, trial->problem.count, count);
 }
 
+static void require_same_card(const struct trial *trial)
+{
+    const char *ours = weft_device_name(trial->ours.device);
+    const char *theirs = weft_device_name(trial->baseline.device);
+    if (strcmp(ours, theirs) != 0)
+        die("%s is not the baseline's device, %s", ours, theirs);
+}
+
 static void run_baseline(const struct trial *trial, long count)
 {
     launch(&trial->baseline, trial->problem.count, count);
@@ -144,6 +152,7 @@ static struct figures probe_steady(const struct row *row, const char *scratch)
         set_up_peer(&trial, scratch);
     if (row->baseline) {
         open_side(&trial.baseline, row->baseline, &trial.problem);
+        require_same_card(&trial);
         load_kernel(&trial.baseline, row);
     }
 

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OPENCL_SYMBOL(name) DYNAMIC_SYMBOL(struct opencl, name)
@@ -99,11 +100,24 @@ static void add_devices(struct opencl *cl, cl_platform_id platform)
             insert_device(cl, devices[i]);
 }
 
+/* Some loaders cut this variable short where it stands, as they split it into names. The program's
+ * children would then see only the first driver. */
+static cl_int list_platforms(const struct opencl *cl, cl_platform_id *platforms, cl_uint *count)
+{
+    char *names = getenv("OCL_ICD_FILENAMES");
+    size_t length = names ? strlen(names) : 0;
+    cl_int result = cl->clGetPlatformIDs(MAX_OPENCL_DEVICES, platforms, count);
+    for (size_t i = 0; i < length; i++)
+        if (names[i] == '\0')
+            names[i] = ':';
+    return result;
+}
+
 static weft_status list_devices(struct opencl *cl)
 {
     cl_platform_id platforms[MAX_OPENCL_DEVICES];
     cl_uint count = 0;
-    if (cl->clGetPlatformIDs(MAX_OPENCL_DEVICES, platforms, &count) || count == 0)
+    if (list_platforms(cl, platforms, &count) || count == 0)
         return error_set(WEFT_ERROR_SYSTEM, "the OpenCL loader found no platform; " INSTALL_DRIVER);
     cl->device_count = 0;
     for (cl_uint i = 0; i < count && i < MAX_OPENCL_DEVICES; i++)

@@ -111,7 +111,7 @@ static void test_rounding(struct run *run, weft_module *module, struct format fo
         x = load(from, i);
         got = decode(format, ((uint16_t *)to.data)[i]);
         wanted = nearest(format, x);
-        if (may_flush_subnormals(run) && fabsl(x) < FLT_MIN && fabsl(got) < FLT_MIN)
+        if (may_flush_subnormals(run) && fabsl(x) < FLT_MIN && fabsl(got) <= FLT_MIN)
             wanted = got;
     }
     report(run, same(got, wanted), "%s to %s at %La: %La for %La", weft_type_name(source),

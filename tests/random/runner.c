@@ -200,6 +200,7 @@ static int run_pair(weft_device *device, char **paths, bool avoids_subnormals)
     const struct program *program = oracle ? dlsym(oracle, "program") : NULL;
     if (!program)
         return report(dlerror(), 2);
+    findings.subnormal = false;
     struct trial trial = {device, .source.avoids_subnormals = avoids_subnormals};
     trial.module = weft_load(device, paths[0], NULL);
     int status = run_program(&trial, program);
