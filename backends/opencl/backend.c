@@ -29,8 +29,7 @@ static weft_status opencl_count_devices(int *count)
     return WEFT_OK;
 }
 
-/* Drivers find the memory for an object only at its first use, so this uses it. Migrating it would
- * not do: NVIDIA's driver then keeps it on the host. */
+/* Drivers find the memory for an object only at its first use, so this uses it. */
 static cl_int make_resident(const struct backend_stream *stream, cl_mem object)
 {
     const struct opencl *cl = stream->cl;
