@@ -2,7 +2,7 @@
  * is submitted when it is full or awaited, and at once if it launches a kernel on a device known to
  * be idle. Otherwise a thread, the courier, submits it a moment later, so that it runs even if the
  * user never calls again. While the device has a batch in hand behind the one that it is running,
- * the courier lets the open one grow. */
+ * or commands come so fast that it will soon be full, the courier lets the open one grow. */
 #include "backends/vulkan/batches.h"
 
 #include "runtime/process.h"
@@ -13,6 +13,7 @@
 
 enum {
     MAX_BATCH_COMMANDS = 256,
+    BURST_COMMANDS = 32, /* within one gathering */
     GATHER_NANOSECONDS = 50000,
     SPIN_NANOSECONDS = 200000,
     COMPUTE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
@@ -188,12 +189,14 @@ VkResult batches_drain(struct batches *batches)
 static void deliver(struct batches *batches)
 {
     uint64_t submitted = batches->submitted;
+    int count = batches->command_count;
     bool may_be_busy = submitted > batches->seen_ended + 1;
     pthread_mutex_unlock(&batches->lock);
     nanosleep(&(struct timespec){.tv_nsec = GATHER_NANOSECONDS}, NULL);
     VkResult result = may_be_busy ? sleep_until(batches, submitted - 1) : VK_SUCCESS;
     pthread_mutex_lock(&batches->lock);
-    if (succeeds(batches, result) && batches->submitted == submitted)
+    bool is_filling_fast = batches->command_count - count >= BURST_COMMANDS;
+    if (succeeds(batches, result) && batches->submitted == submitted && !is_filling_fast)
         batches_submit(batches);
 }
 

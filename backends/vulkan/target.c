@@ -55,7 +55,7 @@ static const struct spelling glsl_spellings[] = {
     {"constant_element", SCALARS_ALL, "$T_const(" ADDRESS ").v"},
     {"own_element", SCALARS_ALL, "$0[int($1)]"},
 
-    /* Signed arithmetic should wrap in GLSL too, but NVIDIA's compiler takes it not to. */
+    /* In unsigned, as for C, so that no driver can take it not to wrap. */
     {"add", SCALARS_SIGNED, "$T($U($0) + $U($1))"},
     {"sub", SCALARS_SIGNED, "$T($U($0) - $U($1))"},
     {"mul", SCALARS_SIGNED, "$T($U($0) * $U($1))"},
@@ -247,7 +247,7 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
         .missing_types = abilities.missing_types,
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
         .loop_limit = abilities.loop_limit,
-        .folds_zeros = true, /* Vulkan allows it, and lavapipe does it */
+        .misuses_constants = true, /* as lavapipe and NVIDIA's driver both do */
     };
 }
 

@@ -11,7 +11,7 @@ weft_sources += files(
   'flatten.c',
   'fuse.c',
   'guard.c',
-  'hide_zeros.c',
+  'hide_constants.c',
   'interior.c',
   'interval.c',
   'lanes.c',

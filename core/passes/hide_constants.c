@@ -1,0 +1,51 @@
+/* Passes some constants as arguments, for drivers that draw wrong conclusions from them: that x * 0
+ * and x / 0 are 0, whatever x is, or how often a loop runs when its variable wraps around. */
+#include "passes/passes.h"
+
+/* A step that the builder does not see to be constant. */
+static struct ir_node *hidden(struct ir_builder *b, const struct ir_node *value)
+{
+    struct ir_kernel *kernel = b->kernel;
+    int constant = formula_constant(kernel->arena, &kernel->formula, ir_constant_of(value));
+    struct step copy = {STEP_OP, value->type, OP_BITCAST, {constant}};
+    return ir_argument(b, formula_add(kernel->arena, &kernel->formula, copy));
+}
+
+/* Everywhere, since a driver follows a zero through variables and private arrays too. */
+static void hide_zeros(struct rewriter *rw, struct ir_node *const *values, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (values[i]->kind == IR_CONSTANT && scalar_in(values[i]->type, SCALARS_FLOAT) &&
+            constant_to_double(ir_constant_of(values[i])) == 0)
+            rewrite_as(rw, values[i], hidden(rw->b, values[i]));
+}
+
+/* The variable of a counted loop is known not to wrap. */
+static bool may_step_past_end(const struct ir_node *node)
+{
+    if (!ir_is_op(node, OP_ADD) || node->operands[1]->kind != IR_CONSTANT ||
+        !scalar_in(node->type, SCALARS_INTEGER))
+        return false;
+    const struct ir_node *variable = node->operands[0];
+    while (ir_is_op(variable, OP_CONVERT))
+        variable = variable->operands[0];
+    return variable->kind == IR_PARAM && !variable->owner->control->counter;
+}
+
+static bool visit(struct rewriter *rw, struct ir_node *node)
+{
+    hide_zeros(rw, node->operands, node->operand_count);
+    for (int region = 0; region < ir_region_count(node); region++)
+        hide_zeros(rw, node->control->regions[region].yields, node->control->slot_count);
+    if (!may_step_past_end(node))
+        return false;
+    struct ir_node *step = hidden(rw->b, node->operands[1]);
+    return rewrite_as(rw, node, ir_binary(rw->b, OP_ADD, rewritten(rw, node->operands[0]), step));
+}
+
+bool hide_constants(struct ir_kernel *kernel)
+{
+    if (kernel->target->misuses_constants)
+        rewrite_kernel(kernel, visit, NULL);
+    return kernel->target->misuses_constants;
+}
