@@ -157,6 +157,7 @@ struct ir_kernel {
 
     /* Set by scheduling. */
     int lanes;
+    int sweep_axis; /* along which a CPU's thread goes from one tile to the next */
     int group_size[3], group_steps[3], work_step;
 };
 

@@ -45,6 +45,7 @@ static void lower_range(struct lowering *l)
 {
     struct ir_kernel *kernel = l->b->kernel;
     kernel->range_rank = kernel->facts.range_rank;
+    kernel->sweep_axis = kernel->range_rank - 1;
     for (int axis = 0; axis < kernel->range_rank; axis++) {
         struct ir_node *lo = ir_long(l->b, 0);
         struct ir_node *length = ir_frame_word(l->b, FRAME_RANGE_LENGTH + axis);

@@ -61,6 +61,7 @@ void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization)
 {
     if (optimization != OPTIMIZE_NOTHING) {
         RUN(kernel, loop_over_short_axes);
+        kernel->sweep_axis = best_sweep_axis(kernel, optimization);
         choose_lanes(kernel, optimization);
     } else {
         build(kernel, keep_body(kernel), 1);

@@ -1,5 +1,6 @@
 /* Wraps the body in loops over a run of tiles. A tile is as many items of one row as there are
- * lanes, and tiles are numbered in row-major order. */
+ * lanes, and tiles are numbered in row-major order, except that the kernel's `sweep_axis` is the
+ * fastest. */
 #include "passes/cost.h"
 #include "passes/passes.h"
 
@@ -50,18 +51,24 @@ static struct ir_node *work_of(struct ir_builder *b, const struct ir_block *bloc
     return ir_binary_with(b, OP_ADD, work, straight);
 }
 
-static struct ir_node *length_of(struct ir_builder *b, int axis)
+static int items_in_tile(const struct ir_kernel *kernel, int axis)
 {
-    return ir_argument(b, b->kernel->length_steps[axis]);
+    return axis == kernel->range_rank - 1 ? kernel->lanes : 1;
 }
 
-static void describe_dispatch(struct rewriter *rw, struct ir_node *row_tiles)
+static struct ir_node *tiles_along(struct ir_builder *b, int axis)
+{
+    struct ir_node *length = ir_argument(b, b->kernel->length_steps[axis]);
+    return ir_on_host(b, ir_divide_up(b, length, ir_long(b, items_in_tile(b->kernel, axis))));
+}
+
+static void describe_dispatch(struct rewriter *rw)
 {
     struct ir_builder *b = rw->b;
     struct ir_kernel *kernel = b->kernel;
-    struct ir_node *tiles = row_tiles;
-    for (int axis = 0; axis < kernel->range_rank - 1; axis++)
-        tiles = ir_binary(b, OP_MUL, tiles, length_of(b, axis));
+    struct ir_node *tiles = ir_long(b, 1);
+    for (int axis = 0; axis < kernel->range_rank; axis++)
+        tiles = ir_binary(b, OP_MUL, tiles, tiles_along(b, axis));
     for (int axis = 0; axis < 3; axis++) {
         kernel->group_size[axis] = 1;
         kernel->group_steps[axis] = ir_step_of(kernel, axis == 0 ? tiles : ir_long(b, 1));
@@ -71,21 +78,26 @@ static void describe_dispatch(struct rewriter *rw, struct ir_node *row_tiles)
     kernel->work_step = step < 0 ? ir_step_of(kernel, ir_long(b, most_work)) : step;
 }
 
-/* Opens the loop over rows, and narrows `run` to the current row's tiles. */
-static void begin_rows(struct ir_builder *b, struct ir_node *row_tiles, struct ir_node **run,
-                       struct ir_node **offsets)
+/* Opens the loop over sweeps, and narrows `run` to the current one's tiles. */
+static void begin_sweeps(struct ir_builder *b, struct ir_node **run, struct ir_node **offsets)
 {
-    struct ir_node *first = ir_binary(b, OP_DIV, run[0], row_tiles);
-    struct ir_node *row = ir_begin_counting(b, first, ir_divide_up(b, run[1], row_tiles), 1);
-    row->name = "row";
-    struct ir_node *start = ir_binary(b, OP_MUL, row, row_tiles);
+    const struct ir_kernel *kernel = b->kernel;
+    struct ir_node *length = tiles_along(b, kernel->sweep_axis);
+    struct ir_node *first = ir_binary(b, OP_DIV, run[0], length);
+    struct ir_node *sweep = ir_begin_counting(b, first, ir_divide_up(b, run[1], length), 1);
+    sweep->name = "sweep";
+    struct ir_node *start = ir_binary(b, OP_MUL, sweep, length);
     run[0] = ir_binary_with(b, OP_MAX, ir_binary(b, OP_SUB, run[0], start), 0);
-    run[1] = ir_binary(b, OP_MIN, ir_binary(b, OP_SUB, run[1], start), row_tiles);
-    for (int axis = b->kernel->range_rank - 2; axis > 0; axis--) {
-        offsets[axis] = ir_binary(b, OP_REM, row, length_of(b, axis));
-        row = ir_binary(b, OP_DIV, row, length_of(b, axis));
+    run[1] = ir_binary(b, OP_MIN, ir_binary(b, OP_SUB, run[1], start), length);
+    int slowest = kernel->sweep_axis == 0;
+    for (int axis = kernel->range_rank - 1; axis >= slowest; axis--) {
+        if (axis == kernel->sweep_axis)
+            continue;
+        struct ir_node *count = tiles_along(b, axis);
+        struct ir_node *tile = axis == slowest ? sweep : ir_binary(b, OP_REM, sweep, count);
+        offsets[axis] = ir_binary_with(b, OP_MUL, tile, items_in_tile(kernel, axis));
+        sweep = ir_binary(b, OP_DIV, sweep, count);
     }
-    offsets[0] = row;
 }
 
 static bool visit(struct rewriter *rw, struct ir_node *node)
@@ -103,21 +115,19 @@ bool map_tiles(struct ir_kernel *kernel)
     struct rewriter rw;
     struct ir_builder *b = &rw.builder;
     rewriter_start(&rw, kernel, visit, offsets);
-    int last = kernel->range_rank - 1;
-    struct ir_node *row_tiles = ir_divide_up(b, length_of(b, last), ir_long(b, kernel->lanes));
-    describe_dispatch(&rw, row_tiles);
+    describe_dispatch(&rw);
 
     struct ir_node *run[2];
     for (int i = 0; i < 2; i++)
         run[i] = ir_hardware(b, HARDWARE_FIRST_TILE + i);
-    if (last > 0)
-        begin_rows(b, ir_on_host(b, row_tiles), run, offsets);
+    if (kernel->range_rank > 1)
+        begin_sweeps(b, run, offsets);
+    int step = items_in_tile(kernel, kernel->sweep_axis);
     for (int i = 0; i < 2; i++)
-        run[i] = ir_binary_with(b, OP_MUL, run[i], kernel->lanes);
-    offsets[last] = ir_begin_counting(b, run[0], run[1], kernel->lanes);
-    offsets[last]->name = "column";
+        run[i] = ir_binary_with(b, OP_MUL, run[i], step);
+    offsets[kernel->sweep_axis] = ir_begin_counting(b, run[0], run[1], step);
     rewrite_block(&rw, &rw.old->root);
-    for (int loops = last > 0 ? 2 : 1; loops > 0; loops--)
+    for (int loops = kernel->range_rank > 1 ? 2 : 1; loops > 0; loops--)
         ir_end_loop(b, NULL);
     rewriter_finish(&rw);
     return true;

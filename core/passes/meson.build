@@ -26,6 +26,7 @@ weft_sources += files(
   'prove.c',
   'saturate.c',
   'short_axes.c',
+  'sweep.c',
   'unroll.c',
   'unroll_partly.c',
   'variation.c',

@@ -34,6 +34,7 @@ pass_function write_log;
 /* Lanes. */
 void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization);
 pass_function loop_over_short_axes;
+int best_sweep_axis(struct ir_kernel *kernel, enum optimization optimization);
 pass_function split_interior;
 pass_function widen;
 pass_function map_tiles;

@@ -226,3 +226,14 @@ Test(passes, nofuse_forbids_fusing)
                          "}";
     cr_expect_eq(count_usual(run_source(source), is_fma), 0);
 }
+
+Test(passes, threads_go_down_columns_that_share_a_long_loop)
+{
+    const char *source =
+        "@kernel void k(float c[m, n], const float a[m, p], const float b[p, n]) @ndrange(m, n) {"
+        "    auto [i, j] = @index(global);"
+        "    for (long k = 0; k < p; k++) c[i, j] += a[i, k] * b[k, j];"
+        "}";
+    cr_expect_eq(run_source(source)->kernel->sweep_axis, 0);
+    cr_expect_eq(run((struct trial){source, {{0}, {0, 4}, {4, 0}}})->kernel->sweep_axis, 1);
+}
