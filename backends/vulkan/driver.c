@@ -93,7 +93,12 @@ weft_status vulkan_driver_start(struct vulkan_driver *out)
 {
     static _Atomic(struct vulkan_driver *) shared;
     struct vulkan_driver *known = shared;
-    if (known && !process_inherited(known->generation)) {
+    /* A driver's threads do not survive fork(), and a child would wait for them for ever. */
+    if (known && process_inherited(known->generation))
+        return error_set(WEFT_ERROR_SYSTEM,
+                         "Vulkan does not work after fork() if the parent has used "
+                         "it; use the cpu backend, or start the child with exec");
+    if (known) {
         *out = *known;
         return WEFT_OK;
     }

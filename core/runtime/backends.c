@@ -1,8 +1,5 @@
 #include "runtime/backends.h"
 
-#include "backends/cuda/target.h"
-#include "backends/opencl/target.h"
-#include "backends/vulkan/target.h"
 #include "runtime/process.h"
 
 #include <stdio.h>
@@ -11,6 +8,10 @@
 
 extern const struct backend check_backend, cpu_backend, cuda_backend, opencl_backend,
     vulkan_backend;
+/* A build without a backend's headers can still emit for it. */
+const struct target *cuda_target(void);
+const struct target *opencl_default_target(void);
+const struct target *vulkan_default_target(void);
 
 /* In the order that "auto" tries them; it goes no further than the fallback. */
 static const struct backend_row table[] = {
@@ -22,14 +23,14 @@ static const struct backend_row table[] = {
                 "or was given -Dcuda=disabled; install the CUDA toolkit and build again"},
 #endif
 #ifdef WEFT_HAVE_VULKAN
-    {"vulkan", .backend = &vulkan_backend},
+    {"vulkan", .backend = &vulkan_backend, .has_software_drivers = true},
 #else
     {"vulkan", .backend = &(const struct backend){.default_target = vulkan_default_target},
      .absence = "it was left out of this build of Weft, which lacked headers or was given "
                 "-Dvulkan=disabled; install libvulkan-dev and libshaderc-dev and build again"},
 #endif
 #ifdef WEFT_HAVE_OPENCL
-    {"opencl", .backend = &opencl_backend},
+    {"opencl", .backend = &opencl_backend, .has_software_drivers = true},
 #else
     {"opencl", .backend = &(const struct backend){.default_target = opencl_default_target},
      .absence = "it was left out of this build of Weft, which found no CL/cl.h or was given "

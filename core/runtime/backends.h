@@ -9,6 +9,9 @@ struct backend_row {
     const struct backend *backend;
     const char *absence; /* why it cannot start; `backend` is then NULL, or can only emit */
     bool is_fallback;    /* "auto" takes it even though it is no GPU */
+    /* Starting it may load drivers for the CPU, which stay, with their threads and their compilers.
+     */
+    bool has_software_drivers;
 };
 
 /* Fails, saying why, unless the backend is in this build. */

@@ -3,6 +3,7 @@
 #include "runtime/module.h"
 #include "runtime/process.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,9 +82,21 @@ static void describe(weft_device *device, const struct choice *choice)
     };
 }
 
+/* The files through which Linux's GPU drivers work. */
+static bool may_have_gpu(void)
+{
+    glob_t found;
+    int result = glob("/dev/{dri/*,nvidia*,nvgpu*,nvhost*,kfd,dxg,mali*,kgsl*,galcore,pvr*}",
+                      GLOB_BRACE | GLOB_NOSORT, NULL, &found);
+    globfree(&found);
+    return result != GLOB_NOMATCH;
+}
+
 static weft_status start(weft_device *device, const struct choice *choice)
 {
     const struct backend *backend = device->backend = choice->row->backend;
+    if (choice->needs_gpu && choice->row->has_software_drivers && !may_have_gpu())
+        return error_set(WEFT_ERROR_SYSTEM, "/dev has no GPU's device file");
     if (check_index(choice) || backend->open(choice->index, &device->native, &device->info))
         return error_status();
     describe(device, choice);

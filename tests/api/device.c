@@ -1,6 +1,7 @@
 /* Choosing and describing devices, NULL handles, and lifetimes. */
 #include "support.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -212,4 +213,13 @@ Test(devices, several_are_open_at_once)
     REFUSED(weft_launch(kernel_of(axpy_source), here, there, 1),
             "axpy: x was given a buffer of another device");
     REFUSED(weft_copy(here, there), "different devices");
+}
+
+Test(devices, auto_loads_no_software_driver_where_there_is_no_gpu)
+{
+    if (!access("/dev/dri", F_OK) || !access("/dev/nvidiactl", F_OK) || !access("/dev/dxg", F_OK))
+        skip("there may be a GPU");
+    weft_close(weft_open("auto"));
+    cr_assert(!dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD));
+    cr_assert(!dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NOLOAD));
 }

@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 extern const struct backend vulkan_backend;
 
@@ -313,5 +315,17 @@ Test(vulkan_driver, a_validation_message_raises_a_signal)
         device->vk.vkCmdFillBuffer(commands, place.block->buffer, place.offset, 4, 0);
     OK(batches_leave(&stream->batches, "fill twice"));
     cr_assert_gt(traps, 0);
+    close_device();
+}
+
+Test(vulkan_driver, a_forked_child_is_refused)
+{
+    open_device(false, 64);
+    pid_t child = fork();
+    int count;
+    if (child == 0)
+        _exit(!vulkan->count_devices(&count) || !strstr(error_message(), "after fork()"));
+    int status = -1;
+    cr_assert(waitpid(child, &status, 0) == child && status == 0);
     close_device();
 }
