@@ -247,6 +247,7 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
         .missing_types = abilities.missing_types,
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
         .loop_limit = abilities.loop_limit,
+        .cancels_floats = abilities.cancels_floats,
         .misuses_constants = true, /* as lavapipe and NVIDIA's driver both do */
     };
 }

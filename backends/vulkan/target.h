@@ -18,6 +18,7 @@ struct vulkan_abilities {
     unsigned keeps_subnormal_types, rounds_to_even_types;
     /* Vulkan promises neither of these, and cannot be asked: they are known of the driver. */
     bool fuses_fma, divides_exactly;
+    bool cancels_floats;   /* as in struct target */
     int loop_limit;        /* as in struct target */
     int max_private_bytes; /* likewise */
     int64_t max_groups[3];

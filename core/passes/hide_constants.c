@@ -1,5 +1,7 @@
 /* Passes some constants as arguments, for drivers that draw wrong conclusions from them: that x * 0
- * and x / 0 are 0, whatever x is, or how often a loop runs when its variable wraps around. */
+ * and x / 0 are 0, whatever x is, or how often a loop runs when its variable wraps around.
+ * A hidden zero also disguises a value, from drivers that would take x - x for 0, or undo a
+ * rounding. */
 #include "passes/passes.h"
 
 /* A step that the builder does not see to be constant. */
@@ -32,13 +34,32 @@ static bool may_step_past_end(const struct ir_node *node)
     return variable->kind == IR_PARAM && !variable->owner->control->counter;
 }
 
+static struct ir_node *disguised(struct ir_builder *b, struct ir_node *x)
+{
+    struct ir_node *bits = ir_bitcast(b, x, scalar_integer(scalar_table[x->type].size, false));
+    return ir_bitcast(b, ir_binary(b, OP_XOR, bits, hidden(b, ir_like(b, bits, 0))), x->type);
+}
+
+static bool disguise(struct rewriter *rw, const struct ir_node *node)
+{
+    if (node->kind != IR_OP || !scalar_in(node->type, SCALARS_FLOAT))
+        return false;
+    struct ir_builder *b = rw->b;
+    struct ir_node **x = rewritten_operands(rw, node);
+    if (node->op == OP_CONVERT && scalar_bits(x[0]->type) >= scalar_bits(node->type))
+        return rewrite_as(rw, node, disguised(b, ir_convert(b, x[0], node->type)));
+    if ((node->op == OP_SUB || node->op == OP_DIV) && x[0] == x[1])
+        return rewrite_as(rw, node, ir_binary(b, node->op, x[0], disguised(b, x[1])));
+    return false;
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     hide_zeros(rw, node->operands, node->operand_count);
     for (int region = 0; region < ir_region_count(node); region++)
         hide_zeros(rw, node->control->regions[region].yields, node->control->slot_count);
     if (!may_step_past_end(node))
-        return false;
+        return rw->b->kernel->target->cancels_floats && disguise(rw, node);
     struct ir_node *step = hidden(rw->b, node->operands[1]);
     return rewrite_as(rw, node, ir_binary(rw->b, OP_ADD, rewritten(rw, node->operands[0]), step));
 }

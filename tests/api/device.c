@@ -219,6 +219,8 @@ Test(devices, auto_loads_no_software_driver_where_there_is_no_gpu)
 {
     if (!access("/dev/dri", F_OK) || !access("/dev/nvidiactl", F_OK) || !access("/dev/dxg", F_OK))
         skip("there may be a GPU");
+    if (strcmp(weft_device_describe(device)->backend, "cpu") != 0)
+        skip("the suite's own device may have loaded one");
     weft_close(weft_open("auto"));
     cr_assert(!dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD));
     cr_assert(!dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NOLOAD));
