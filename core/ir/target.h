@@ -83,7 +83,7 @@ struct target {
     unsigned missing_types, missing_atomic_types;
     /* The driver silently cuts loops short after this many trips in all, so kernels test for it. */
     int loop_limit;
-    bool misuses_constants, cancels_floats; /* see passes/hide_constants.c */
+    bool misuses_constants, cancels_floats; /* see passes/work_around.c */
 };
 
 /* NULL if the dialect has no such row. `flags` says which of SPELL_VECTOR and SPELL_REGISTER hold.

@@ -11,7 +11,6 @@ weft_sources += files(
   'flatten.c',
   'fuse.c',
   'guard.c',
-  'hide_constants.c',
   'interior.c',
   'interval.c',
   'lanes.c',
@@ -33,5 +32,6 @@ weft_sources += files(
   'widen.c',
   'widen_control.c',
   'widen_effects.c',
+  'work_around.c',
   'write_log.c',
 )

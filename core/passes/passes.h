@@ -28,7 +28,7 @@ pass_function flatten_accesses;
 pass_function narrow_integers;
 pass_function saturate_conversions;
 pass_function emulate_atomics;
-pass_function hide_constants;
+pass_function work_around_optimizer;
 pass_function write_log;
 
 /* Lanes. */

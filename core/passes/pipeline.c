@@ -118,7 +118,7 @@ static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization opt
         schedule_threads(kernel);
     RUN(kernel, saturate_conversions);
     RUN(kernel, emulate_atomics);
-    RUN(kernel, hide_constants);
+    RUN(kernel, work_around_optimizer);
 }
 
 /* As few passes as can be, so that a mistake in one of the others shows as a difference. */

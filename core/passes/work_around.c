@@ -1,7 +1,7 @@
-/* Passes some constants as arguments, for drivers that draw wrong conclusions from them: that x * 0
- * and x / 0 are 0, whatever x is, or how often a loop runs when its variable wraps around.
- * A hidden zero also disguises a value, from drivers that would take x - x for 0, or undo a
- * rounding. */
+/* Keeps a driver's optimizer from drawing wrong conclusions: that x * 0, x / 0 and x - x are 0,
+ * that a rounding can be undone, how often a loop runs when its variable wraps, or that all
+ * work-items leave a loop together. Each remedy rests on a constant that is passed as an argument.
+ */
 #include "passes/passes.h"
 
 /* A step that the builder does not see to be constant. */
@@ -53,18 +53,32 @@ static bool disguise(struct rewriter *rw, const struct ir_node *node)
     return false;
 }
 
+/* lavapipe 22 takes a loop's result from the last trip of any work-item, unless it can come from
+ * two exits. So each loop gets one more, which is never taken. */
+static bool add_false_exit(struct rewriter *rw, const struct ir_node *loop)
+{
+    struct ir_builder *b = rw->b;
+    const struct ir_control *copy = rewrite_begin_loop(rw, loop, NULL);
+    rewrite_block(rw, ir_loop_body(loop));
+    ir_exit(b, ir_binary_with(b, OP_NE, hidden(b, ir_integer(b, SCALAR_U32, 0)), 0), copy->params);
+    rewrite_end_loop(rw, loop);
+    return true;
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     hide_zeros(rw, node->operands, node->operand_count);
     for (int region = 0; region < ir_region_count(node); region++)
         hide_zeros(rw, node->control->regions[region].yields, node->control->slot_count);
+    if (node->kind == IR_LOOP && !node->control->counter && rw->b->kernel->target->loop_limit)
+        return add_false_exit(rw, node);
     if (!may_step_past_end(node))
         return rw->b->kernel->target->cancels_floats && disguise(rw, node);
     struct ir_node *step = hidden(rw->b, node->operands[1]);
     return rewrite_as(rw, node, ir_binary(rw->b, OP_ADD, rewritten(rw, node->operands[0]), step));
 }
 
-bool hide_constants(struct ir_kernel *kernel)
+bool work_around_optimizer(struct ir_kernel *kernel)
 {
     if (kernel->target->misuses_constants)
         rewrite_kernel(kernel, visit, NULL);
