@@ -57,6 +57,14 @@ int ir_first_subscript(const struct ir_node *access)
     return access->kind == IR_STORE ? 2 : 1;
 }
 
+int ir_group_items(const struct ir_kernel *kernel)
+{
+    int items = 1;
+    for (int axis = 0; axis < kernel->function->group_rank; axis++)
+        items *= kernel->function->group_size[axis];
+    return items;
+}
+
 bool ir_is_pure(const struct ir_node *node)
 {
     return node->kind <= IR_FIRST;

@@ -11,6 +11,7 @@
 
 enum ir_space {
     SPACE_GLOBAL,   /* a buffer, or the log */
+    SPACE_LOCAL,    /* a group's */
     SPACE_PRIVATE,  /* a work-item's own */
     SPACE_TABLE,    /* constants */
     SPACE_ARGUMENT, /* part of a by-value parameter */
@@ -34,7 +35,7 @@ struct ir_array {
     bool is_immutable;       /* nothing writes to it during a launch */
     bool is_exclusive;       /* no other array can reach its memory */
     int param;               /* global: the buffer's parameter, or PARAM_LOG */
-    int64_t byte_offset;     /* global: of element 0 from the buffer's */
+    int64_t byte_offset;     /* of element 0, in the buffer or in the group's local memory */
     const uint64_t *values;  /* a table's bits; an argument's byte offsets in the frame */
 };
 
@@ -48,8 +49,11 @@ enum ir_kind {
     IR_PARAM,     /* a value that loop `owner` carries in slot `index`, or its counter */
     IR_RESULT,    /* slot `index` of the `if` or loop `owner` */
 
-    IR_COORDINATE, /* (lo, length): the work-item's place on axis `index` */
+    /* (lo, length): the work-item's place on axis `index`. In a grouped kernel it is its group's
+     * place among the groups, and on axis LOCAL_AXIS + d, its own place in the group. */
+    IR_COORDINATE,
     IR_OP,
+    IR_CONDITION, /* (bool): itself, where the user tests it, until uniformity has been checked */
     IR_BROADCAST, /* (scalar) */
     IR_EXTRACT,   /* (vector, lane) */
     IR_INSERT,    /* (vector, lane, scalar) */
@@ -67,13 +71,20 @@ enum ir_kind {
     IR_CHECK, /* (holds, values...): reports a fault at `site` unless the first is true */
     IR_PRINT, /* (values...) */
 
+    /* All items of a group reach these together. */
+    IR_BARRIER, /* orders their local accesses, and their global ones if `orders_global` */
+    /* (value), or (value, item or lane as an in-range i32). It orders no access. A printer gets
+     * only SUBGROUP_SHUFFLE of a u32 and SUBGROUP_BALLOT, and those only if it can spell them. */
+    IR_COLLECTIVE,
+
     IR_IF,   /* (condition); each region yields a value for each slot */
     IR_LOOP, /* (first value of each slot..., and if counted: lo, hi, step); yields the next ones */
     IR_EXIT, /* (condition, result for each slot...): leaves the loop whose body it stands in */
 };
 
 enum {
-    COUNTER_SLOT = -1
+    COUNTER_SLOT = -1,
+    LOCAL_AXIS = MAX_RANK
 };
 
 struct ir_node {
@@ -98,6 +109,8 @@ struct ir_node {
         struct ir_node *owner;
         struct ir_control *control; /* an `if` or a loop */
         int site;
+        bool orders_global;
+        enum collective collective;
         struct {
             const struct ir_array *array;
             enum atomic_op atomic;
@@ -159,7 +172,16 @@ struct ir_kernel {
     int lanes;
     int sweep_axis; /* along which a CPU's thread goes from one tile to the next */
     int group_size[3], group_steps[3], work_step;
+    int64_t local_bytes; /* of all local arrays, once they are laid out */
 };
+
+static inline bool ir_is_grouped(const struct ir_kernel *kernel)
+{
+    return kernel->function->group_rank > 0;
+}
+
+/* The work-items in each group of a grouped kernel. */
+int ir_group_items(const struct ir_kernel *kernel);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared */
 /* The nodes of one block. */
@@ -179,6 +201,11 @@ int *ir_count_uses(struct arena *arena, const struct ir_body *body);
 bool ir_is_access(const struct ir_node *node);
 /* The position of an access's first subscript among its operands. */
 int ir_first_subscript(const struct ir_node *access);
+static inline bool ir_synchronizes(const struct ir_node *node)
+{
+    return node->kind == IR_BARRIER || node->kind == IR_COLLECTIVE;
+}
+
 /* Whether it computes a value from its operands and does nothing else. */
 bool ir_is_pure(const struct ir_node *node);
 

@@ -107,6 +107,7 @@ bool plan_prepare(const struct plan *plan, const int64_t *frame, struct dispatch
     }
     for (int axis = 0; axis < 3; axis++)
         out->groups[axis] = (int64_t)values[recipe->group_steps[axis]];
+    out->frame = frame;
     out->work = (double)(int64_t)values[recipe->work_step];
     return true;
 }

@@ -15,7 +15,8 @@ enum {
 struct dispatch {
     /* Threads: the groups on each hardware axis. Lanes: [0] is the count of tiles. */
     int64_t groups[3];
-    double work; /* lanes: a rough count of the instructions that all tiles take */
+    const int64_t *frame; /* the launch's, for an interpreter to read the range from */
+    double work;          /* lanes: a rough count of the instructions that all tiles take */
     _Alignas(8) unsigned char arguments[MAX_ARGUMENT_BYTES];
 };
 

@@ -53,11 +53,15 @@ struct dialect {
     bool has_bit_masks;
 };
 
+enum {
+    MAX_LOCAL_BYTES = 1 << 20 /* the language's limit */
+};
+
 enum target_model {
     TARGET_THREADS, /* the hardware runs a grid of groups */
     TARGET_LANES,   /* a function runs a run of tiles */
-    /* Like lanes, for an interpreter, which has no dialect: tiles of one item, every operation as
-     * the user wrote it, and checks on division and under @inbounds too. */
+    /* An interpreter, which has no dialect: every operation as the user wrote it, and checks on
+     * division and under @inbounds too. */
     TARGET_REFERENCE,
 };
 
@@ -65,7 +69,8 @@ enum target_model {
 struct target {
     enum target_model model;
     const struct dialect *dialect;
-    bool has_fma; /* worth fusing for */
+    bool has_fma;            /* worth fusing for */
+    int64_t max_local_bytes; /* for a group's arrays; 0 for the language's limit */
 
     /* Lanes. */
     int vector_bytes;
@@ -73,7 +78,7 @@ struct target {
 
     /* Threads. */
     int64_t max_groups[3];
-    int max_group_items; /* 0 for 256 or more */
+    int max_group_items; /* 0 for the language's limit */
     /* For a driver whose compiler does little for loops: how many trips to run in one. */
     int trips_at_once;
     int max_private_bytes; /* of a work-item's own arrays, if below the language's limit */

@@ -31,6 +31,22 @@ const struct atomic_info atomic_table[ATOMIC_COUNT] = {
     [ATOMIC_STORE] = {"atomic_store", 1, WORDS_AND_FLOATS},
 };
 
+#define COLLECTIVES(SCOPE, scope, is_subgroup)                                                \
+    [SCOPE##_SUM] = {scope "_sum", COLLECTIVE_REDUCE, WORDS_AND_FLOATS, OP_ADD, is_subgroup}, \
+    [SCOPE##_MIN] = {scope "_min", COLLECTIVE_REDUCE, WORDS_AND_FLOATS, OP_MIN, is_subgroup}, \
+    [SCOPE##_MAX] = {scope "_max", COLLECTIVE_REDUCE, WORDS_AND_FLOATS, OP_MAX, is_subgroup}, \
+    [SCOPE##_ANY] = {scope "_any", COLLECTIVE_REDUCE, SCALAR_SET(BOOL), OP_OR, is_subgroup},  \
+    [SCOPE##_ALL] = {scope "_all", COLLECTIVE_REDUCE, SCALAR_SET(BOOL), OP_AND, is_subgroup}, \
+    [SCOPE##_SCAN] = {scope "_scan", COLLECTIVE_SCAN, WORDS_AND_FLOATS, OP_ADD, is_subgroup}, \
+    [SCOPE##_BROADCAST] = {scope "_broadcast", COLLECTIVE_PICK, WORDS_AND_FLOATS, 0, is_subgroup}
+
+const struct collective_info collective_table[COLLECTIVE_COUNT] = {
+    COLLECTIVES(GROUP, "group", false),
+    COLLECTIVES(SUBGROUP, "subgroup", true),
+    [SUBGROUP_SHUFFLE] = {"subgroup_shuffle", COLLECTIVE_PICK, WORDS_AND_FLOATS, 0, true},
+    [SUBGROUP_BALLOT] = {"subgroup_ballot", COLLECTIVE_BALLOT, SCALAR_SET(BOOL), OP_OR, true},
+};
+
 int op_arity(enum op op)
 {
     static const int arities[] = {

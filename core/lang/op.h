@@ -168,4 +168,46 @@ struct atomic_info {
 
 extern const struct atomic_info atomic_table[ATOMIC_COUNT];
 
+enum {
+    MAX_GROUP_ITEMS = 1024, /* whatever a device allows */
+    SUBGROUP_ITEMS = 32
+};
+
+enum collective {
+    GROUP_SUM,
+    GROUP_MIN,
+    GROUP_MAX,
+    GROUP_ANY,
+    GROUP_ALL,
+    GROUP_SCAN,
+    GROUP_BROADCAST,
+    SUBGROUP_SUM,
+    SUBGROUP_MIN,
+    SUBGROUP_MAX,
+    SUBGROUP_ANY,
+    SUBGROUP_ALL,
+    SUBGROUP_SCAN,
+    SUBGROUP_BROADCAST,
+    SUBGROUP_SHUFFLE,
+    SUBGROUP_BALLOT,
+    COLLECTIVE_COUNT
+};
+
+enum collective_form {
+    COLLECTIVE_REDUCE, /* T(T): `op` over all the items' values */
+    COLLECTIVE_SCAN,   /* T(T): `op` over those up to the item's own */
+    COLLECTIVE_PICK,   /* T(T, long): the value of that item */
+    COLLECTIVE_BALLOT, /* u32(bool): a bit for each item */
+};
+
+struct collective_info {
+    const char *name; /* "group_sum" */
+    enum collective_form form;
+    unsigned types; /* of the value */
+    enum op op;
+    bool is_subgroup; /* over SUBGROUP_ITEMS consecutive items, not the whole group */
+};
+
+extern const struct collective_info collective_table[COLLECTIVE_COUNT];
+
 #endif

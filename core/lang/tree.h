@@ -17,11 +17,19 @@ struct variable {
     struct location at;
     const struct type *type; /* a view for a view parameter or an @view */
     bool is_written;         /* may change after its initialiser, also through a view of it */
+    bool is_local;           /* @localmem: a scalar, struct or array that the group shares */
     /* A const global, or a const local with a constant initialiser: its value, in the host's
      * layout. Such a variable needs no STMT_DECLARE. */
     const void *data;
     /* A view parameter's declared extent on each axis, of type long. */
     const struct expr *extents[MAX_RANK];
+};
+
+/* What an index counts: items in the range, items in their group, or groups. */
+enum index_scope {
+    INDEX_GLOBAL,
+    INDEX_LOCAL,
+    INDEX_GROUP
 };
 
 enum expr_kind {
@@ -47,13 +55,18 @@ enum expr_kind {
     /* callee(operands). A view parameter takes an array or view of its rank and element;
      * lowering checks the extents. */
     EXPR_CALL,
-    EXPR_POSITION,   /* @index(global) */
-    EXPR_COORDINATE, /* @index(global, index) */
-    EXPR_RANGE,      /* @ndrange(index) */
+    EXPR_POSITION,   /* @index(scope) */
+    EXPR_COORDINATE, /* @index(scope, index) */
+    EXPR_RANGE,      /* @ndrange(index), or in the group scope, @groups(index) */
+    EXPR_IN_RANGE,   /* @inrange() */
     EXPR_SHAPE,      /* @shape(operands[0], index) */
     /* atomic(operands[0], values...): a scalar place, then values of its type. Lowering refuses a
-     * place that turns out not to be in a buffer. */
+     * place that turns out to be the work-item's own. */
     EXPR_ATOMIC,
+    EXPR_BARRIER,
+    /* collective(value), or (value, item) with an item of type long. The value and the result have
+     * the types that the table of collectives gives. */
+    EXPR_COLLECTIVE,
     /* `text` is a printf format in which each conversion takes one scalar operand: there is no
      * %s and no `*`. An operand has the type that its conversion reads after C's promotions, except
      * that a float may stay a float. */
@@ -86,13 +99,16 @@ struct expr {
     enum op op;
     enum atomic_op atomic;
     enum atomic_order order;
+    enum index_scope scope;
+    enum collective collective;
     bool gives_old;
 };
 
 enum stmt_kind {
     STMT_BLOCK, /* children */
     /* `variable` starts as `value` (a scalar is broadcast to an array); if that is NULL, as zeros,
-     * unless `is_undefined`. A view variable names the array or view `value`. */
+     * unless `is_undefined`, as local memory always is. A view variable names the array or view
+     * `value`. */
     STMT_DECLARE,
     STMT_EXPR, /* value */
     STMT_IF,   /* if (value) body else otherwise; `otherwise` may be NULL */
@@ -153,6 +169,9 @@ struct function {
     struct range_axis range[MAX_RANK];
     /* The ranks of range that its uses of @index and @ndrange, and its callees', allow. */
     int least_rank, greatest_rank;
+
+    /* A grouped kernel's @groupsize, whose rank is also its range's; rank 0 for a plain kernel. */
+    int group_rank, group_size[MAX_RANK];
 };
 
 #endif

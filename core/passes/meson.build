@@ -23,6 +23,7 @@ weft_sources += files(
   'polynomial.c',
   'promote.c',
   'prove.c',
+  'reference.c',
   'saturate.c',
   'short_axes.c',
   'sweep.c',

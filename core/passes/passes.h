@@ -45,6 +45,10 @@ pass_function detect_loop_limit;
 pass_function load_early;
 pass_function map_threads;
 
+/* All that is done for an interpreter. */
+void prepare_reference(struct ir_kernel *kernel);
+
+void check_private_memory(const struct ir_kernel *kernel);
 /* Fails if the body needs what the target lacks. */
 void check_features(const struct ir_kernel *kernel);
 

@@ -60,7 +60,7 @@ static void tidy(struct ir_kernel *kernel)
     }
 }
 
-static void check_private_memory(const struct ir_kernel *kernel)
+void check_private_memory(const struct ir_kernel *kernel)
 {
     int64_t bytes = private_bytes(kernel);
     bool is_devices = kernel->target && kernel->target->max_private_bytes;
@@ -119,16 +119,6 @@ static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization opt
     RUN(kernel, saturate_conversions);
     RUN(kernel, emulate_atomics);
     RUN(kernel, work_around_optimizer);
-}
-
-/* As few passes as can be, so that a mistake in one of the others shows as a difference. */
-static void prepare_reference(struct ir_kernel *kernel)
-{
-    RUN(kernel, end_loops_on_fault);
-    RUN(kernel, promote_private);
-    RUN(kernel, flatten_accesses);
-    check_private_memory(kernel);
-    RUN(kernel, map_tiles);
 }
 
 static void compile(struct arena *arena, void *context)

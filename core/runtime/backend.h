@@ -13,10 +13,6 @@ struct backend_stream;
 struct backend_memory;
 struct backend_program;
 
-enum {
-    MAX_GROUP_ITEMS = 1024 /* the language's limit, whatever a device allows */
-};
-
 struct device_info {
     char name[128];
     /* Words with spaces between: "avx512". The runtime adds those that follow from the target. */
