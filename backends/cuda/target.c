@@ -1,5 +1,5 @@
-/* How CUDA's code is written. It uses CUDA's own <math.h>, and PTX for atomics, since the C
- * functions for them take no memory order. */
+/* How CUDA's code is written. It uses CUDA's own <math.h>, and PTX for global atomics, since
+ * the C functions for them take no memory order. */
 #include "backends/cuda/target.h"
 
 #include "emit/c_family.h"
@@ -10,6 +10,7 @@ enum {
     WORDS_32 = SCALAR_SET(I32) | SCALAR_SET(U32),
     WORDS_64 = SCALAR_SET(I64) | SCALAR_SET(U64),
     WORDS = WORDS_32 | WORDS_64,
+    MAX_STATIC_SHARED_BYTES = 48 << 10,
 };
 
 #define MATH_1(name)                         \
@@ -20,6 +21,10 @@ enum {
     {                                            \
         name, SCALARS_FLOAT, name "$(f)($0, $1)" \
     }
+#define LOCAL_ATOMIC(name, function, type)                                             \
+    {                                                                                  \
+        "local_atomic_" name, WORDS, "($T)atomic" function "(($(" type ") *)($0), $1)" \
+    }
 
 static const struct spelling spellings[] = {
     /* Parts of names. */
@@ -27,6 +32,12 @@ static const struct spelling spellings[] = {
     {"f", SCALAR_SET(F64), ""},
     {"ll", WORDS_32, ""},
     {"ll", WORDS_64, "ll"},
+    {"word", WORDS_32, "unsigned"},
+    {"word", WORDS_64, "unsigned long long"},
+    {"number", SCALAR_SET(I32), "int"},
+    {"number", SCALAR_SET(U32), "unsigned"},
+    {"number", SCALAR_SET(I64), "long long"},
+    {"number", SCALAR_SET(U64), "unsigned long long"},
 
     {"min", SCALARS_FLOAT, "fmin$(f)($0, $1)"},
     {"max", SCALARS_FLOAT, "fmax$(f)($0, $1)"},
@@ -53,6 +64,21 @@ static const struct spelling spellings[] = {
     /* Only these two give 0 for a NaN. */
     {"saturate", SCALAR_SET(I32), "__float2int_rz($0)", 0, SCALAR_SET(F32)},
     {"saturate", SCALAR_SET(U32), "__float2uint_rz($0)", 0, SCALAR_SET(F32)},
+
+    {"local_array", SCALARS_ALL, "__shared__ __align__(16) $T $0[$1];"},
+    {"barrier", SCALARS_ALL, "__syncthreads()"},
+    {"global_barrier", SCALARS_ALL, "__syncthreads()"},
+    {"fence", SCALARS_ALL, "__threadfence()"},
+    LOCAL_ATOMIC("add", "Add", "word"),
+    LOCAL_ATOMIC("min", "Min", "number"),
+    LOCAL_ATOMIC("max", "Max", "number"),
+    LOCAL_ATOMIC("and", "And", "word"),
+    LOCAL_ATOMIC("or", "Or", "word"),
+    LOCAL_ATOMIC("xor", "Xor", "word"),
+    LOCAL_ATOMIC("exchange", "Exch", "word"),
+    {"local_atomic_add", SCALARS_FLOAT, "atomicAdd($0, $1)"},
+    {"local_atomic_cas", WORDS, "($T)atomicCAS(($(word) *)($0), $1, $2)"},
+    {"local_atomic_load", WORDS, "*(volatile $T *)($0)"}, /* PTX takes it for a relaxed one */
     {0},
 };
 
@@ -76,6 +102,8 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
     if (interface->argument_bytes)
         text_format(out, "%s\n    const arguments args", interface->buffers.count ? "," : "");
     text_add(out, ")\n{\n");
+    if (interface->local_block_bytes)
+        text_add(out, "    extern __shared__ __align__(16) char local_block[];\n");
 }
 
 static const struct dialect dialect = {
@@ -95,6 +123,7 @@ const struct target *cuda_target(void)
     static const struct target target = {
         TARGET_THREADS,
         .has_fma = true,
+        .max_declared_local_bytes = MAX_STATIC_SHARED_BYTES,
         .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
         .dialect = &dialect,
     };

@@ -67,6 +67,20 @@ static const struct spelling spellings[] = {
     ATOMIC("exchange", "xchg(a, b)"),
     ATOMIC("cas", "cmpxchg(a, b, c)"),
     ATOMIC("load", "add(a, ($T)0)"), /* OpenCL 1.2 promises nothing of a volatile read */
+
+    {"local_array", SCALARS_ALL, "local $T $0[$1] __attribute__((aligned(16)));"},
+    {"barrier", SCALARS_ALL, "barrier(CLK_LOCAL_MEM_FENCE)"},
+    {"global_barrier", SCALARS_ALL, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
+    {"fence", SCALARS_ALL, "weft_fence()"},
+    {"local_atomic_add", WORDS, "$(atom)add($0, $1)"},
+    {"local_atomic_min", WORDS, "$(atom)min($0, $1)"},
+    {"local_atomic_max", WORDS, "$(atom)max($0, $1)"},
+    {"local_atomic_and", WORDS, "$(atom)and($0, $1)"},
+    {"local_atomic_or", WORDS, "$(atom)or($0, $1)"},
+    {"local_atomic_xor", WORDS, "$(atom)xor($0, $1)"},
+    {"local_atomic_exchange", WORDS, "$(atom)xchg($0, $1)"},
+    {"local_atomic_cas", WORDS, "$(atom)cmpxchg($0, $1, $2)"},
+    {"local_atomic_load", WORDS, "$(atom)add($0, ($T)0)"},
     {0},
 };
 
@@ -99,7 +113,7 @@ static const char atomics[] = "#ifdef cl_khr_int64_extended_atomics\n"
                               "#elif defined __NV_CL_C_VERSION\n"
                               "#define weft_fence() asm volatile(\"membar.gl;\" ::: \"memory\")\n"
                               "#else\n"
-                              "#define weft_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)\n"
+                              "#define weft_fence() mem_fence(CLK_GLOBAL_MEM_FENCE%s)\n"
                               "#endif\n"
                               "enum { weft_relaxed, weft_acquire, weft_release, weft_acq_rel };\n";
 
@@ -117,7 +131,7 @@ static void open_file(struct text *out, const struct ir_kernel *kernel,
     (void)interface;
     text_add(out, extensions);
     if (has_atomic(kernel))
-        text_add(out, atomics);
+        text_format(out, atomics, kernel->local_bytes ? " | CLK_LOCAL_MEM_FENCE" : "");
 }
 
 static void print_parameters(struct text *out, const struct kernel_interface *interface)
@@ -172,15 +186,18 @@ void opencl_target_make(struct opencl_target *out, struct opencl_abilities abili
     *tables++ = spellings;
     *tables = c_family_spellings;
     out->dialect.spellings = out->spellings;
+    unsigned missing_atomics = abilities.has_int64_atomics ? 0 : WORDS_64 | SCALAR_SET(F64);
     out->target = (struct target){
         TARGET_THREADS,
         &out->dialect,
         .has_fma = abilities.has_fma,
+        .max_local_bytes = abilities.max_local_bytes,
         .max_groups = {WIDEST_GRID, UINT16_MAX, UINT16_MAX},
         .max_group_items = abilities.max_group_items,
         .group_stack_bytes = abilities.is_cpu ? CPU_STACK_BYTES : 0,
         .missing_types = abilities.has_f64 ? 0 : SCALAR_SET(F64),
-        .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS_64 | SCALAR_SET(F64),
+        .missing_atomic_types = missing_atomics,
+        .missing_local_atomic_types = missing_atomics,
     };
 }
 

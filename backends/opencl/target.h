@@ -10,6 +10,7 @@ struct opencl_abilities {
     bool has_ptx;         /* NVIDIA's driver, on compute capability 7.0 or later */
     bool is_cpu;
     int max_group_items;
+    int64_t max_local_bytes;
 };
 
 struct opencl_target {

@@ -29,8 +29,8 @@ static VkResult make_cache(const struct backend_device *device, struct binary da
     return device->vk.vkCreatePipelineCache(device->handle, &info, NULL, out);
 }
 
-static VkResult make_pipeline(const struct backend_device *device, struct binary spirv,
-                              VkPipelineCache cache, VkPipeline *out)
+static VkResult make_pipeline(const struct backend_device *device, const struct plan *plan,
+                              struct binary spirv, VkPipelineCache cache, VkPipeline *out)
 {
     const struct vulkan_driver *vk = &device->vk;
     VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -41,6 +41,13 @@ static VkResult make_pipeline(const struct backend_device *device, struct binary
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
         .layout = device->layout,
     };
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT subgroups = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT,
+        .requiredSubgroupSize = SUBGROUP_ITEMS};
+    if (plan->uses_subgroups) {
+        info.stage.pNext = &subgroups;
+        info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
+    }
     VkResult result = vk->vkCreateShaderModule(device->handle, &code, NULL, &info.stage.module);
     if (result)
         return result;
@@ -69,15 +76,15 @@ static VkResult pack(const struct backend_device *device, struct binary spirv,
     return VK_SUCCESS;
 }
 
-static VkResult compile_and_pack(const struct backend_device *device, struct binary spirv,
-                                 struct binary *out)
+static VkResult compile_and_pack(const struct backend_device *device, const struct plan *plan,
+                                 struct binary spirv, struct binary *out)
 {
     VkPipelineCache cache;
     VkResult result = make_cache(device, (struct binary){0}, &cache);
     if (result)
         return result;
     VkPipeline pipeline;
-    result = make_pipeline(device, spirv, cache, &pipeline);
+    result = make_pipeline(device, plan, spirv, cache, &pipeline);
     if (!result) {
         result = pack(device, spirv, cache, out);
         device->vk.vkDestroyPipeline(device->handle, pipeline, NULL);
@@ -109,13 +116,13 @@ weft_status vulkan_build(struct backend_device *device, const struct plan *plan,
     struct binary spirv;
     if (check_group(device, plan->group_size) || glsl_compile(&device->compiler, source, &spirv))
         return error_status();
-    VkResult result = compile_and_pack(device, spirv, out);
+    VkResult result = compile_and_pack(device, plan, spirv, out);
     free(spirv.bytes);
     return vulkan_check(result, "compile a kernel");
 }
 
-static VkResult unpack(const struct backend_device *device, const struct binary *binary,
-                       VkPipeline *out)
+static VkResult unpack(const struct backend_device *device, const struct plan *plan,
+                       const struct binary *binary, VkPipeline *out)
 {
     char *bytes = binary->bytes;
     size_t size;
@@ -126,7 +133,7 @@ static VkResult unpack(const struct backend_device *device, const struct binary 
         make_cache(device, (struct binary){bytes + start, binary->size - start}, &cache);
     if (result)
         return result;
-    result = make_pipeline(device, (struct binary){bytes + sizeof size, size}, cache, out);
+    result = make_pipeline(device, plan, (struct binary){bytes + sizeof size, size}, cache, out);
     device->vk.vkDestroyPipelineCache(device->handle, cache, NULL);
     return result;
 }
@@ -135,10 +142,10 @@ weft_status vulkan_load(struct backend_device *device, const struct plan *plan,
                         const struct ir_kernel *kernel, const struct binary *binary,
                         struct backend_program **out)
 {
-    (void)plan;
     (void)kernel;
     struct backend_program *program = host_allocate(sizeof *program);
-    if (!program || vulkan_check(unpack(device, binary, &program->pipeline), "load a kernel")) {
+    if (!program ||
+        vulkan_check(unpack(device, plan, binary, &program->pipeline), "load a kernel")) {
         free(program);
         return error_status();
     }

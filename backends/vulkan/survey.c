@@ -32,15 +32,20 @@ static struct extensions list_extensions(const struct vulkan_driver *vk, VkPhysi
     return list;
 }
 
-static void chain_if_offered(void *head, void *link, struct extensions offered, const char *name)
+static void chain(void *head, void *link)
 {
     VkBaseOutStructure *first = head;
     VkBaseOutStructure *added = link;
+    /* As bytes, since the structures are of other types. */
+    memcpy(&added->pNext, &first->pNext, sizeof link);
+    memcpy(&first->pNext, &link, sizeof link);
+}
+
+static void chain_if_offered(void *head, void *link, struct extensions offered, const char *name)
+{
     for (uint32_t i = 0; i < offered.count; i++) {
         if (!strcmp(offered.items[i].extensionName, name)) {
-            /* As bytes, since the structures are of other types. */
-            memcpy(&added->pNext, &first->pNext, sizeof link);
-            memcpy(&first->pNext, &link, sizeof link);
+            chain(head, link);
             return;
         }
     }
@@ -83,6 +88,10 @@ static void survey_features(const struct vulkan_driver *vk, struct extensions of
     abilities->float_add_types =
         float_types(atomics.shaderBufferFloat32AtomicAdd, atomics.shaderBufferFloat64AtomicAdd) &
         ~abilities->missing_types;
+    abilities->has_local_int64_atomics = v12.shaderSharedInt64Atomics;
+    abilities->local_float_add_types =
+        float_types(atomics.shaderSharedFloat32AtomicAdd, atomics.shaderSharedFloat64AtomicAdd) &
+        ~abilities->missing_types;
 }
 
 static void note_arithmetic(const VkPhysicalDeviceVulkan12Properties *v12,
@@ -117,8 +126,9 @@ static void note_limits(const VkPhysicalDeviceLimits *limits, struct vulkan_abil
 {
     for (int axis = 0; axis < 3; axis++)
         out->max_groups[axis] = at_most(limits->maxComputeWorkGroupCount[axis], INT32_MAX);
-    out->max_group_items =
-        at_most(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
+    int most_items = at_most(limits->maxComputeWorkGroupInvocations, MAX_GROUP_ITEMS);
+    out->max_group_items = at_most(limits->maxComputeWorkGroupSize[0], (uint32_t)most_items);
+    out->max_local_bytes = at_most(limits->maxComputeSharedMemorySize, MAX_LOCAL_BYTES);
     out->push_constant_bytes = at_most(limits->maxPushConstantsSize, MAX_PUSHED_BYTES);
 }
 
@@ -155,6 +165,33 @@ static void survey_properties(const struct vulkan_driver *vk, struct extensions 
     out->compute_units = units > 0 ? (int)units : 1;
 }
 
+static bool has_subgroups(const struct vulkan_driver *vk, struct extensions offered,
+                          const struct vulkan_survey *survey)
+{
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT control = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    chain_if_offered(&features, &control, offered, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+    vk->vkGetPhysicalDeviceFeatures2(survey->handle, &features);
+    if (!control.subgroupSizeControl || !control.computeFullSubgroups)
+        return false;
+
+    VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &sizes};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+    vk->vkGetPhysicalDeviceProperties2(survey->handle, &all);
+    VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+                                    VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    return (subgroups.supportedOperations & needed) == needed &&
+           (subgroups.supportedStages & sizes.requiredSubgroupSizeStages &
+            VK_SHADER_STAGE_COMPUTE_BIT) &&
+           sizes.minSubgroupSize <= SUBGROUP_ITEMS && SUBGROUP_ITEMS <= sizes.maxSubgroupSize &&
+           sizes.maxComputeWorkgroupSubgroups >=
+               (uint32_t)survey->abilities.max_group_items / SUBGROUP_ITEMS;
+}
+
 /* A queue that computes can also copy and fill. */
 static bool find_queue_family(const struct vulkan_driver *vk, struct vulkan_survey *out)
 {
@@ -176,6 +213,7 @@ static void survey_device(const struct vulkan_driver *vk, int index, struct vulk
     struct extensions offered = list_extensions(vk, out->handle);
     survey_features(vk, offered, out);
     survey_properties(vk, offered, out);
+    out->abilities.has_subgroups = has_subgroups(vk, offered, out);
     free(offered.items);
     vk->vkGetPhysicalDeviceMemoryProperties(out->handle, &out->memory);
     if (!find_queue_family(vk, out))
@@ -215,17 +253,21 @@ VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
 {
     const struct vulkan_abilities *abilities = &survey->abilities;
     unsigned types = ~abilities->missing_types;
-    bool adds_floats = abilities->float_add_types;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
         .shaderBufferFloat32AtomicAdd = scalar_in(SCALAR_F32, abilities->float_add_types),
         .shaderBufferFloat64AtomicAdd = scalar_in(SCALAR_F64, abilities->float_add_types),
+        .shaderSharedFloat32AtomicAdd = scalar_in(SCALAR_F32, abilities->local_float_add_types),
+        .shaderSharedFloat64AtomicAdd = scalar_in(SCALAR_F64, abilities->local_float_add_types),
     };
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT subgroups = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT,
+        .subgroupSizeControl = true, .computeFullSubgroups = true};
     VkPhysicalDeviceVulkan12Features v12 = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        adds_floats ? &atomics : NULL,
         .storageBuffer8BitAccess = scalar_in(SCALAR_U8, types),
         .shaderBufferInt64Atomics = abilities->has_int64_atomics,
+        .shaderSharedInt64Atomics = abilities->has_local_int64_atomics,
         .shaderInt8 = scalar_in(SCALAR_U8, types),
         .scalarBlockLayout = true,
         .timelineSemaphore = true,
@@ -240,14 +282,22 @@ VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = survey->queue_family, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
+    const char *extensions[2];
     VkDeviceCreateInfo info = {
         VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         &v11,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = adds_floats,
-        .ppEnabledExtensionNames = (const char *[]){VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME},
+        .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = &v10,
     };
+    if (abilities->float_add_types | abilities->local_float_add_types) {
+        chain(&v12, &atomics);
+        extensions[info.enabledExtensionCount++] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+    }
+    if (abilities->has_subgroups) {
+        chain(&v12, &subgroups);
+        extensions[info.enabledExtensionCount++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+    }
     return driver->vkCreateDevice(survey->handle, &info, NULL, out);
 }

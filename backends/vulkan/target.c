@@ -22,10 +22,16 @@ enum {
 #define REFERENCE(name, qualifiers)                                                              \
     "\nlayout(buffer_reference, scalar, buffer_reference_align = $B) " qualifiers "buffer " name \
     " { $T v; };"
+#define DEFINE_TYPE(qualifiers)                                                            \
+    "#define $T $(glsl)" REFERENCE("$T_ref", qualifiers) REFERENCE("$T_const", "restrict " \
+                                                                               "readonly ")
 #define ADDRESS "$0 + uint64_t(int64_t($1)) * $BUL"
 #define ORDERED(call) \
     "weft_before_$O;\n    $T r = " call ";\n    weft_after_$O;\n    return r;", SPELL_FUNCTION
 #define ATOMIC(name) ORDERED("atomic" name "($T_ref(a).v, b)")
+#define FULL_FENCE                                                                          \
+    "memoryBarrier(gl_ScopeDevice, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared, " \
+    "gl_SemanticsAcquireRelease)"
 /* Division by 0, or of the least value by -1, must not happen even where its result is not used. */
 #define SAFE_QUOTIENT(is_odd) "$T d = " is_odd " ? $T(1) : b, q = a / d;\n    "
 
@@ -40,8 +46,9 @@ static const struct spelling glsl_spellings[] = {
     {"glsl", SCALAR_SET(U64), "uint64_t"},
     {"glsl", F32, "float"},
     {"glsl", F64, "double"},
-    {"define_type", SCALARS_ALL,
-     "#define $T $(glsl)" REFERENCE("$T_ref", "") REFERENCE("$T_const", "restrict readonly ")},
+    {"define_type", SCALARS_ALL, DEFINE_TYPE("")},
+    /* Barriers and fences make only coherent accesses visible to other work-items. */
+    {"define_coherent_type", SCALARS_ALL, DEFINE_TYPE("coherent ")},
     {"literal", WORDS, "$0"},
     {"literal", STORED, "$T($0)"},
     {"literal", SCALARS_FLOAT, NULL}, /* glslang reads and folds them as doubles */
@@ -110,6 +117,23 @@ static const struct spelling glsl_spellings[] = {
     {"atomic_cas", WORDS, ORDERED("atomicCompSwap($T_ref(a).v, b, c)")},
     {"atomic_load", WORDS,
      ORDERED("atomicLoad($T_ref(a).v, gl_ScopeDevice, 0, gl_SemanticsRelaxed)")},
+
+    {"local_array", SCALARS_ALL, "shared $T $0[$1];"},
+    {"local_address", SCALARS_ALL, "$0[int($1)]"},
+    {"barrier", SCALARS_ALL, "barrier()"},
+    {"global_barrier", SCALARS_ALL,
+     "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, "
+     "gl_StorageSemanticsBuffer | gl_StorageSemanticsShared, gl_SemanticsAcquireRelease)"},
+    {"fence", SCALARS_ALL, FULL_FENCE},
+    {"local_atomic_add", WORDS, "atomicAdd($0, $1)"},
+    {"local_atomic_min", WORDS, "atomicMin($0, $1)"},
+    {"local_atomic_max", WORDS, "atomicMax($0, $1)"},
+    {"local_atomic_and", WORDS, "atomicAnd($0, $1)"},
+    {"local_atomic_or", WORDS, "atomicOr($0, $1)"},
+    {"local_atomic_xor", WORDS, "atomicXor($0, $1)"},
+    {"local_atomic_exchange", WORDS, "atomicExchange($0, $1)"},
+    {"local_atomic_cas", WORDS, "atomicCompSwap($0, $1, $2)"},
+    {"local_atomic_load", WORDS, "atomicLoad($0, gl_ScopeWorkgroup, 0, gl_SemanticsRelaxed)"},
     {0},
 };
 
@@ -123,6 +147,17 @@ static const struct spelling with_exact_division[] = {
 static const struct spelling without_exact_division[] = {{"div", SCALARS_FLOAT, NULL}, {0}};
 static const struct spelling with_f32_add[] = {{"atomic_add", F32, ATOMIC("Add")}, {0}};
 static const struct spelling with_f64_add[] = {{"atomic_add", F64, ATOMIC("Add")}, {0}};
+static const struct spelling with_local_f32_add[] = {{"local_atomic_add", F32, "atomicAdd($0, $1)"},
+                                                     {0}};
+static const struct spelling with_local_f64_add[] = {{"local_atomic_add", F64, "atomicAdd($0, $1)"},
+                                                     {0}};
+static const struct spelling with_subgroups[] = {
+    {"subgroup_shuffle", SCALAR_SET(U32), "subgroupShuffle($0, uint($1))"},
+    {"subgroup_ballot", SCALAR_SET(U32), "subgroupBallot($0).x"},
+    /* Vulkan does not say that a subgroup's invocations are consecutive. */
+    {"subgroup_item", SCALAR_SET(U32), "gl_SubgroupID * 32U + gl_SubgroupInvocationID"},
+    {0},
+};
 
 static const char preamble[] = "#version 460\n"
                                "#extension GL_EXT_buffer_reference : require\n"
@@ -135,15 +170,24 @@ static const char preamble[] = "#version 460\n"
                                "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
                                "#extension GL_EXT_spirv_intrinsics : require\n"
                                "#extension GL_KHR_memory_scope_semantics : require\n"
-                               "#define weft_rarely(condition) (condition)\n"
-                               "#define weft_before_relaxed\n"
-                               "#define weft_before_acquire\n"
-                               "#define weft_before_release memoryBarrierBuffer()\n"
-                               "#define weft_before_acq_rel memoryBarrierBuffer()\n"
-                               "#define weft_after_relaxed\n"
-                               "#define weft_after_acquire memoryBarrierBuffer()\n"
-                               "#define weft_after_release\n"
-                               "#define weft_after_acq_rel memoryBarrierBuffer()\n";
+                               "#define weft_rarely(condition) (condition)\n";
+
+static const char subgroup_extensions[] = "#extension GL_KHR_shader_subgroup_ballot : require\n"
+                                          "#extension GL_KHR_shader_subgroup_shuffle : require\n";
+
+static void define_orders(struct text *out, const char *fence)
+{
+    text_format(out,
+                "#define weft_before_relaxed\n"
+                "#define weft_before_acquire\n"
+                "#define weft_before_release %s\n"
+                "#define weft_before_acq_rel %s\n"
+                "#define weft_after_relaxed\n"
+                "#define weft_after_acquire %s\n"
+                "#define weft_after_release\n"
+                "#define weft_after_acq_rel %s\n",
+                fence, fence, fence, fence);
+}
 
 /* SPIR-V's numbers for an execution mode, and for the capability that it needs. */
 struct float_mode {
@@ -166,8 +210,10 @@ static const struct vulkan_abilities *abilities_of(const struct ir_kernel *kerne
 static void open_file(struct text *out, const struct ir_kernel *kernel,
                       const struct kernel_interface *interface)
 {
-    (void)interface;
     text_add(out, preamble);
+    if (interface->uses_subgroups)
+        text_add(out, subgroup_extensions);
+    define_orders(out, kernel->local_bytes ? FULL_FENCE : "memoryBarrierBuffer()");
     for (const struct float_mode *m = float_modes; m < float_modes + COUNT_OF(float_modes); m++) {
         unsigned types = *(const unsigned *)((const char *)abilities_of(kernel) + m->ability);
         for (enum scalar type = SCALAR_F32; type <= SCALAR_F64; type++)
@@ -215,6 +261,12 @@ static void list_spellings(const struct spelling **list, const struct vulkan_abi
         *list++ = with_f32_add;
     if (abilities->float_add_types & F64)
         *list++ = with_f64_add;
+    if (abilities->local_float_add_types & F32)
+        *list++ = with_local_f32_add;
+    if (abilities->local_float_add_types & F64)
+        *list++ = with_local_f64_add;
+    if (abilities->has_subgroups)
+        *list++ = with_subgroups;
     *list++ = glsl_spellings;
     *list++ = c_family_spellings;
     *list = NULL;
@@ -235,17 +287,20 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
                          "gl_WorkGroupID.z"},
         .branch_hint = "[[dont_flatten]] ",
         .numbers_lines_only = true,
+        .declares_local_outside = true,
     };
     out->target = (struct target){
         .model = TARGET_THREADS,
         .dialect = &out->dialect,
         .has_fma = abilities.fuses_fma,
+        .max_local_bytes = abilities.max_local_bytes,
         .max_groups = {abilities.max_groups[0], abilities.max_groups[1], abilities.max_groups[2]},
         .max_group_items = abilities.max_group_items,
         .trips_at_once = 8,
         .max_private_bytes = abilities.max_private_bytes,
         .missing_types = abilities.missing_types,
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
+        .missing_local_atomic_types = abilities.has_local_int64_atomics ? 0 : WORDS & ~WORDS_32,
         .loop_limit = abilities.loop_limit,
         .cancels_floats = abilities.cancels_floats,
         .misuses_constants = true, /* as lavapipe and NVIDIA's driver both do */
@@ -259,6 +314,8 @@ static void make_default_target(void)
 {
     struct vulkan_abilities abilities = {
         .has_int64_atomics = true,
+        .has_local_int64_atomics = true,
+        .has_subgroups = true,
         .keeps_nan_types = SCALARS_FLOAT,
         .fuses_fma = true,
         .max_groups = {UINT16_MAX, UINT16_MAX, UINT16_MAX},

@@ -10,8 +10,13 @@ struct vulkan_abilities {
     /* f64: shaderFloat64. 8 and 16 bits: shaderInt8 or shaderInt16, with storageBuffer8BitAccess or
      * storageBuffer16BitAccess. The 16-bit floats need only what u16 does. */
     unsigned missing_types;
-    bool has_int64_atomics;   /* shaderBufferInt64Atomics */
-    unsigned float_add_types; /* shaderBufferFloat32AtomicAdd, and the same for 64 */
+    bool has_int64_atomics;         /* shaderBufferInt64Atomics */
+    unsigned float_add_types;       /* shaderBufferFloat32AtomicAdd, and the same for 64 */
+    bool has_local_int64_atomics;   /* shaderSharedInt64Atomics */
+    unsigned local_float_add_types; /* shaderSharedFloat32AtomicAdd, and the same for 64 */
+    /* Shuffles and ballots, in subgroups that a pipeline can require to be full and of
+     * SUBGROUP_ITEMS: subgroupSizeControl and computeFullSubgroups. */
+    bool has_subgroups;
     unsigned keeps_nan_types; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
     /* shaderDenormPreserveFloat32 and 64, and shaderRoundingModeRTEFloat32 and 64, as far as the
      * device lets each width be set by itself. */
@@ -22,13 +27,13 @@ struct vulkan_abilities {
     int loop_limit;        /* as in struct target */
     int max_private_bytes; /* likewise */
     int64_t max_groups[3];
-    int max_group_items, push_constant_bytes;
+    int max_group_items, max_local_bytes, push_constant_bytes;
 };
 
 struct vulkan_target {
     struct target target;
     struct dialect dialect;
-    const struct spelling *spellings[8];
+    const struct spelling *spellings[10];
     struct vulkan_abilities abilities;
 };
 

@@ -25,8 +25,13 @@ const struct spelling c_family_spellings[] = {
     {"bind_exclusive", SCALARS_ALL, "$(global)$T *__restrict__ $0 = ($(global)$T *)$1 + $2;"},
     /* name, count, alignment */
     {"own_array", SCALARS_ALL, "$T $0[$1] __attribute__((aligned($2)));"},
+    /* name, count */
+    {"local_array", SCALARS_ALL, "$T $0[$1] __attribute__((aligned(64)));"},
+    /* name, offset in bytes */
+    {"bind_local", SCALARS_ALL, "$T *const $0 = ($T *)(local_block + $1);"},
     /* array, offset */
     {"address", SCALARS_ALL, "$0 + $1"},
+    {"local_address", SCALARS_ALL, "$0 + $1"},
     {"element", SCALARS_ALL, "$0[$1]"},
     {"constant_element", SCALARS_ALL, "$0[$1]"}, /* of a buffer that nothing writes */
     {"own_element", SCALARS_ALL, "$0[$1]"},      /* of what is not a buffer */

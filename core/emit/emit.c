@@ -64,16 +64,30 @@ static const char *own_array_text(struct printer *p, const struct ir_array *arra
     return spell_plain(p, "own_array", array->type, 3, parts);
 }
 
-static void print_declarations(struct printer *p, struct text *out,
-                               const struct kernel_interface *interface)
+static const char *local_array_text(struct printer *p, const struct ir_array *array)
 {
-    VEC_EACH (array, &interface->arrays)
+    bool is_in_block = p->interface->local_block_bytes > 0;
+    const char *parts[] = {
+        array_text(p, array),
+        number_text(p, is_in_block ? array->byte_offset : declared_count(array))};
+    return spell_plain(p, is_in_block ? "bind_local" : "local_array", array->type, 2, parts);
+}
+
+static void print_declarations(struct printer *p, struct text *out)
+{
+    const struct kernel_interface *interface = p->interface;
+    VEC_EACH (array, &interface->arrays) {
         if ((*array)->space == SPACE_TABLE)
             print_table(p, out, *array);
+        if ((*array)->space == SPACE_LOCAL && p->dialect->declares_local_outside)
+            text_format(out, "%s\n", local_array_text(p, *array));
+    }
     p->dialect->open_kernel(out, p->kernel, interface, fields_text(p, interface));
     VEC_EACH (array, &interface->arrays) {
         if ((*array)->space == SPACE_GLOBAL)
             text_format(out, "    %s\n", pointer_text(p, *array, interface));
+        if ((*array)->space == SPACE_LOCAL && !p->dialect->declares_local_outside)
+            text_format(out, "    %s\n", local_array_text(p, *array));
         if ((*array)->space == SPACE_PRIVATE)
             text_format(out, "    %s\n", own_array_text(p, *array));
     }
@@ -88,9 +102,10 @@ const char *emit_source(struct arena *arena, const struct ir_kernel *kernel)
         return text_string(&top);
     }
     struct kernel_interface interface = ir_interface(arena, kernel);
+    p.interface = &interface;
     p.texts = NEW_ARRAY(arena, const char *, (size_t)kernel->body->node_count);
     p.dialect->open_file(&top, kernel, &interface);
-    print_declarations(&p, &declarations, &interface);
+    print_declarations(&p, &declarations);
     print_body(&p);
     return arena_format(arena, "%s\n%s\n%s\n%s%s}\n", text_string(&top), text_string(&p.types),
                         text_string(&p.helpers), text_string(&declarations), text_string(&p.body));

@@ -97,12 +97,20 @@ static const char *constant_text(struct printer *p, const struct ir_node *node)
     return spell(p, &broadcast);
 }
 
+static const char *hardware_text(struct printer *p, const struct ir_node *node)
+{
+    struct phrase item = {"subgroup_item", node->type, node->type, 1};
+    if (node->index == HARDWARE_THREAD && p->interface->uses_subgroups && can_spell(p, &item))
+        return spell(p, &item);
+    return p->dialect->hardware_ids[node->index];
+}
+
 static const char *free_value_text(struct printer *p, const struct ir_node *node)
 {
     if (node->kind == IR_ARGUMENT)
         return arena_format(p->arena, "args.%s", name_text(p, node));
     if (node->kind == IR_HARDWARE)
-        return p->dialect->hardware_ids[node->index];
+        return hardware_text(p, node);
     if (node->kind != IR_LANE)
         return constant_text(p, node);
     struct phrase numbers = phrase_for(p, "lane_numbers", node);
@@ -133,15 +141,6 @@ const char *operand_text(struct printer *p, const struct ir_node *value)
 {
     const char *text = value_text(p, value);
     return binds_tightly(text) ? text : arena_format(p->arena, "(%s)", text);
-}
-
-/* A more particular row serves first, where the dialect has one. */
-static void prefer(const struct printer *p, struct phrase *phrase, const char *name)
-{
-    struct phrase particular = *phrase;
-    particular.name = name;
-    if (can_spell(p, &particular))
-        phrase->name = name;
 }
 
 static const char *op_text(struct printer *p, const struct ir_node *node)
@@ -180,11 +179,14 @@ static const char *lanes_text(struct printer *p, const struct ir_node *node)
 static void add_address(struct printer *p, struct phrase *phrase, const struct ir_node *access)
 {
     const struct ir_node *offset = access->operands[access->operand_count - 1];
+    bool is_local = access->array->space == SPACE_LOCAL;
     const char *pointer = spell_plain(p, "pointer", access->type, 0, NULL);
     const char *base = array_text(p, access->array);
     if (offset->lanes == 1) {
         const char *parts[] = {base, operand_text(p, offset)};
-        add_argument(phrase, pointer, spell_plain(p, "address", access->type, 2, parts));
+        add_argument(
+            phrase, pointer,
+            spell_plain(p, is_local ? "local_address" : "address", access->type, 2, parts));
         return;
     }
     add_argument(phrase, pointer, base);
@@ -194,10 +196,20 @@ static void add_address(struct printer *p, struct phrase *phrase, const struct i
 
 static const char *atomic_text(struct printer *p, const struct ir_node *node)
 {
-    struct phrase phrase = phrase_for(p, atomic_table[node->atomic].name, node);
+    const char *prefix = node->array->space == SPACE_LOCAL ? "local_" : "";
+    struct phrase phrase = phrase_for(
+        p, arena_format(p->arena, "%s%s", prefix, atomic_table[node->atomic].name), node);
     phrase.order = node->order;
     add_address(p, &phrase, node);
     for (int i = 1; i < ir_first_subscript(node); i++)
+        add_operand(p, &phrase, node->operands[i]);
+    return spell(p, &phrase);
+}
+
+static const char *collective_text(struct printer *p, const struct ir_node *node)
+{
+    struct phrase phrase = phrase_for(p, collective_table[node->collective].name, node);
+    for (int i = 0; i < node->operand_count; i++)
         add_operand(p, &phrase, node->operands[i]);
     return spell(p, &phrase);
 }
@@ -243,6 +255,11 @@ const char *node_text(struct printer *p, const struct ir_node *node)
 {
     if (node->kind == IR_OP)
         return op_text(p, node);
+    if (node->kind == IR_BARRIER)
+        return spell_plain(p, node->orders_global ? "global_barrier" : "barrier", SCALAR_U32, 0,
+                           NULL);
+    if (node->kind == IR_COLLECTIVE)
+        return collective_text(p, node);
     if (ir_is_pure(node))
         return lanes_text(p, node);
     if (node->kind == IR_ATOMIC)

@@ -10,10 +10,11 @@ struct printer {
     const struct ir_kernel *kernel;
     const struct dialect *dialect;
     struct text types, helpers, body; /* the first two grow as the body needs them */
-    struct map defined;               /* names in `types` and `helpers` */
-    const char **texts;               /* by id: the name or expression that stands for a value */
-    const bool *is_inlined;           /* by id */
-    struct location next_line;        /* where the compiler takes the body's next line to be */
+    const struct kernel_interface *interface;
+    struct map defined;        /* names in `types` and `helpers` */
+    const char **texts;        /* by id: the name or expression that stands for a value */
+    const bool *is_inlined;    /* by id */
+    struct location next_line; /* where the compiler takes the body's next line to be */
     int indent;
 };
 
@@ -32,6 +33,8 @@ struct phrase {
 const char *type_spelling(struct printer *p, enum scalar type, int lanes);
 void add_argument(struct phrase *phrase, const char *type, const char *text);
 bool can_spell(const struct printer *p, const struct phrase *phrase);
+/* Renames the phrase for a more particular row, where the dialect has one. */
+void prefer(const struct printer *p, struct phrase *phrase, const char *name);
 const char *spell(struct printer *p, const struct phrase *phrase);
 /* A row that is never a function, on scalars. */
 const char *spell_plain(struct printer *p, const char *name, enum scalar type, int count,
@@ -49,7 +52,7 @@ const char *field_text(struct printer *p, const struct field *field);
 /* What stands for the value as a whole expression, and as an operand. */
 const char *value_text(struct printer *p, const struct ir_node *value);
 const char *operand_text(struct printer *p, const struct ir_node *value);
-/* The expression that computes a node, or for a store, the statement. */
+/* The expression that computes a node, or for a store or a barrier, the statement. */
 const char *node_text(struct printer *p, const struct ir_node *node);
 
 /* statement.c */

@@ -43,5 +43,15 @@ const struct spelling ptx_spellings[] = {
     {"atomic_cas", WORDS, PTX("atom.$O.gpu.global.cas.b$W %0, [%1], %2, %3", VALUE("b") VALUE("c")),
      SPELL_FUNCTION},
     {"atomic_load", WORDS, PTX("ld.$O.gpu.global.b$W %0, [%1]", ""), SPELL_FUNCTION},
+
+    {"subgroup_shuffle", SCALAR_SET(U32),
+     "$T r;\n    asm volatile(\"shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;\"\n"
+     "        : \"=r\"(r) : \"r\"(a), \"r\"(b));\n    return r;",
+     SPELL_FUNCTION},
+    {"subgroup_ballot", SCALAR_SET(U32),
+     "$T r;\n    asm volatile(\"{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0; \"\n"
+     "        \"vote.sync.ballot.b32 %0, is_set, 0xffffffff; }\" : \"=r\"(r) : \"r\"(($T)a));\n    "
+     "return r;",
+     SPELL_FUNCTION},
     {0},
 };

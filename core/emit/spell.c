@@ -11,7 +11,13 @@
  * c_family.c shows the rows for types, literals and memory. There are also rows for what the IR
  * does with vectors: broadcast, lane_numbers, extract, insert, any, first, load, store,
  * load_masked, store_masked, gather and scatter. "saturate" is a conversion that obeys the
- * arithmetic table, and "div_constant" and "rem_constant" may assume a divisor above 0. */
+ * arithmetic table, and "div_constant" and "rem_constant" may assume a divisor above 0.
+ *
+ * Threads need rows for groups: "barrier", "global_barrier", which orders buffers too, and "local_"
+ * before an atomic's name. Those atomics are relaxed, and the printer orders them with "fence",
+ * which is device-wide and covers both kinds of memory. "subgroup_shuffle" and "subgroup_ballot"
+ * are optional. Beside them, "subgroup_item" is the item's place in its group, if that is not the
+ * hardware's own. "define_coherent_type" serves kernels that order their accesses to buffers. */
 #include "emit/printer.h"
 
 #include <string.h>
@@ -51,9 +57,11 @@ const char *type_spelling(struct printer *p, enum scalar type, int lanes)
         return name;
     if (lanes == 1) {
         enum scalar stored = scalar_in(type, SCALARS_HALF) ? SCALAR_U16 : type;
-        const char *definition =
-            spell_plain(p, "define_type", type, 1, &scalar_table[stored].c_name);
-        text_format(&p->types, "%s\n", definition);
+        struct phrase definition = {"define_type", type, type, 1};
+        add_argument(&definition, NULL, scalar_table[stored].c_name);
+        if (p->interface->orders_buffers)
+            prefer(p, &definition, "define_coherent_type");
+        text_format(&p->types, "%s\n", spell(p, &definition));
     } else {
         const char *lane = type_spelling(p, type, 1);
         text_format(&p->types, "typedef %s %s __attribute__((vector_size(%d), may_alias));\n", lane,
@@ -86,6 +94,14 @@ static const struct spelling *row_for(const struct printer *p, const struct phra
 bool can_spell(const struct printer *p, const struct phrase *phrase)
 {
     return row_for(p, phrase) != NULL;
+}
+
+void prefer(const struct printer *p, struct phrase *phrase, const char *name)
+{
+    struct phrase particular = *phrase;
+    particular.name = name;
+    if (can_spell(p, &particular))
+        phrase->name = name;
 }
 
 static const struct spelling *required_row(struct printer *p, const struct phrase *phrase)

@@ -144,6 +144,15 @@ static void print_exit(struct printer *p, const struct ir_node *exit)
     print_line(p, "}");
 }
 
+static void print_local_atomic(struct printer *p, const struct ir_node *atomic)
+{
+    if (atomic->order == ORDER_RELEASE || atomic->order == ORDER_ACQ_REL)
+        print_line(p, "%s;", spell_plain(p, "fence", atomic->type, 0, NULL));
+    declare(p, "const ", atomic, node_text(p, atomic));
+    if (atomic->order == ORDER_ACQUIRE || atomic->order == ORDER_ACQ_REL)
+        print_line(p, "%s;", spell_plain(p, "fence", atomic->type, 0, NULL));
+}
+
 static void print_block(struct printer *p, const struct ir_block *block)
 {
     IR_EACH (node, block) {
@@ -160,7 +169,9 @@ static void print_block(struct printer *p, const struct ir_block *block)
             print_loop(p, node);
         else if (node->kind == IR_EXIT)
             print_exit(p, node);
-        else if (node->kind == IR_STORE)
+        else if (node->kind == IR_ATOMIC && node->array->space == SPACE_LOCAL)
+            print_local_atomic(p, node);
+        else if (node->kind == IR_STORE || node->kind == IR_BARRIER)
             print_line(p, "%s;", node_text(p, node));
         else
             declare(p, "const ", node, node_text(p, node));

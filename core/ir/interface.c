@@ -79,15 +79,26 @@ static void list_arrays(struct arena *arena, struct kernel_interface *interface,
             VEC_PUSH(arena, &interface->buffers, param);
 }
 
+static void note_cooperation(struct kernel_interface *interface, const struct ir_kernel *kernel)
+{
+    IR_WALK (node, &kernel->body->root) {
+        interface->orders_buffers |= (node->kind == IR_ATOMIC && node->order != ORDER_RELAXED) ||
+                                     (node->kind == IR_BARRIER && node->orders_global);
+        interface->uses_subgroups |= node->kind == IR_COLLECTIVE;
+    }
+    interface->is_restricted = kernel->facts.is_disjoint && !interface->orders_buffers;
+    int64_t most_declared = kernel->target->max_declared_local_bytes;
+    if (most_declared && kernel->local_bytes > most_declared)
+        interface->local_block_bytes = kernel->local_bytes;
+}
+
 struct kernel_interface ir_interface(struct arena *arena, const struct ir_kernel *kernel)
 {
     const struct function *function = kernel->function;
     struct kernel_interface interface = {
         arena_format(arena, "%s_kernel", ir_identifier(arena, function->name))};
     list_arrays(arena, &interface, kernel);
-    interface.is_restricted = kernel->facts.is_disjoint;
-    IR_WALK (node, &kernel->body->root)
-        interface.is_restricted &= node->kind != IR_ATOMIC || node->order == ORDER_RELAXED;
+    note_cooperation(&interface, kernel);
 
     int step_count = kernel->formula.steps.count;
     const struct ir_node **arguments = NEW_ARRAY(arena, const struct ir_node *, (size_t)step_count);

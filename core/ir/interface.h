@@ -18,9 +18,13 @@ struct kernel_interface {
     VEC(int) buffers;                    /* parameters; the log, if used, is the last */
     VEC(struct field) fields;            /* widest first, so that there are no gaps */
     int argument_bytes;
-    /* The buffers' pointers may be `restrict`. Not if an atomic orders other accesses, since a
-     * compiler may move a restricted one past it. */
+    int64_t local_block_bytes; /* 0 if the code declares its local arrays */
+    /* An atomic or a barrier lets one work-item see another's plain accesses to buffers. */
+    bool orders_buffers;
+    /* The buffers' pointers may be `restrict`. Not if they are ordered, since a compiler may move a
+     * restricted access past what orders it. */
     bool is_restricted;
+    bool uses_subgroups;       /* the hardware's */
     bool has_narrow_arguments; /* of under 32 bits, or in arrays */
 };
 

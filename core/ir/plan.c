@@ -76,6 +76,7 @@ const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel
 {
     struct kernel_interface interface = ir_interface(arena, kernel);
     struct plan *plan = NEW(arena, struct plan);
+    plan->name = arena_format(arena, "%s", kernel->function->name);
     plan->entry = interface.entry;
     VEC_EACH (param, &interface.buffers) {
         if (*param == PARAM_LOG)
@@ -86,6 +87,8 @@ const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel
     plan->argument_bytes = interface.argument_bytes;
     plan->has_narrow_arguments = interface.has_narrow_arguments;
     memcpy(plan->group_size, kernel->group_size, sizeof plan->group_size);
+    plan->local_block_bytes = interface.local_block_bytes;
+    plan->uses_subgroups = interface.uses_subgroups;
     plan->fastmath = kernel->function->fastmath;
     plan->recipe = make_recipe(arena, kernel, &interface);
     keep_sites(arena, plan, kernel);

@@ -21,6 +21,7 @@ struct dispatch {
 };
 
 struct plan {
+    const char *name;  /* the kernel's */
     const char *entry; /* the generated function's name */
     int buffer_count;
     int buffer_params[MAX_KERNEL_PARAMS]; /* each is passed as the address of its element 0 */
@@ -28,6 +29,8 @@ struct plan {
     int argument_bytes;
     bool has_narrow_arguments; /* of under 32 bits, or in arrays */
     int group_size[3];         /* threads */
+    int64_t local_block_bytes; /* of local memory that the launch supplies to each group */
+    bool uses_subgroups;       /* the hardware's, which must have SUBGROUP_ITEMS items each */
     bool fastmath;
     const struct site *sites; /* their locations point into the unit */
     int site_count;

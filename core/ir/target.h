@@ -40,15 +40,16 @@ struct dialect {
                       const struct kernel_interface *interface);
     /* Prints the argument block, whose members are `fields`, and the kernel's function up to its
      * own code. That reads the block as `args`, and the interface's buffers as `buffer0`,
-     * `buffer1`... */
+     * `buffer1`... If the interface has a local block, it is the bytes at `local_block`. */
     void (*open_kernel)(struct text *out, const struct ir_kernel *kernel,
                         const struct kernel_interface *interface, const char *fields);
     const char *function_prefix; /* of a helper function, with its space */
     const char *table_prefix;    /* of a constant table */
     const char *hardware_ids[HARDWARE_COUNT];
-    const char *unroll_hint; /* may be NULL */
-    const char *branch_hint; /* keeps an `if` from becoming selects; may be NULL */
-    bool numbers_lines_only; /* its #line takes no file name */
+    const char *unroll_hint;     /* may be NULL */
+    const char *branch_hint;     /* keeps an `if` from becoming selects; may be NULL */
+    bool numbers_lines_only;     /* its #line takes no file name */
+    bool declares_local_outside; /* local arrays stand before the function, not in it */
     /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
     bool has_bit_masks;
 };
@@ -71,6 +72,8 @@ struct target {
     const struct dialect *dialect;
     bool has_fma;            /* worth fusing for */
     int64_t max_local_bytes; /* for a group's arrays; 0 for the language's limit */
+    /* Past this, local arrays lie in a block that the launch supplies; 0 if they never do. */
+    int64_t max_declared_local_bytes;
 
     /* Lanes. */
     int vector_bytes;
@@ -84,8 +87,9 @@ struct target {
     int max_private_bytes; /* of a work-item's own arrays, if below the language's limit */
     int group_stack_bytes; /* where the private arrays of a whole group share one stack */
 
-    /* A kernel that needs one of these types, or an atomic on one, is refused. */
-    unsigned missing_types, missing_atomic_types;
+    /* A kernel that needs one of these types, or an atomic on one in global or in local memory, is
+     * refused. */
+    unsigned missing_types, missing_atomic_types, missing_local_atomic_types;
     /* The driver silently cuts loops short after this many trips in all, so kernels test for it. */
     int loop_limit;
     bool misuses_constants, cancels_floats; /* see passes/work_around.c */
