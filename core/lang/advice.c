@@ -9,15 +9,13 @@ enum {
     LONGEST_SUGGESTED = 48
 };
 
-const char advice_index[] = "write '@index(global)' for the position, '@index(global, d)' for one "
-                            "coordinate, or 'auto [i, j] = @index(global);' for all of them";
+#define INDEX_ADVICE(scope, what)                                                            \
+    "write '@index(" scope ")' for " what ", '@index(" scope ", d)' for one coordinate, or " \
+    "'auto [i, j] = @index(" scope ");' for all of them"
 
-static const char grouped_words[] =
-    "@groupsize @groups @inrange @localmem @synchronize __shared__ __local __syncthreads barrier "
-    "get_local_id get_local_size get_group_id get_num_groups gl_LocalInvocationID gl_WorkGroupID "
-    "group_sum group_min group_max group_any group_all group_scan group_broadcast subgroup_sum "
-    "subgroup_min subgroup_max subgroup_any subgroup_all subgroup_scan subgroup_broadcast "
-    "subgroup_shuffle subgroup_ballot";
+static const char global_index[] = INDEX_ADVICE("global", "the position");
+static const char local_index[] = INDEX_ADVICE("local", "the position in the group");
+static const char group_index[] = INDEX_ADVICE("group", "the group's position");
 
 static const char at_words[] =
     "@kernel @ndrange @index @shape @view @accum @undef @unroll @print @assert @inbounds @nofuse "
@@ -29,6 +27,8 @@ static const struct advice {
 } placements[] = {
     {"@kernel", "before a function's type, as in '@kernel void f(float x[n])'"},
     {"@ndrange", "after a kernel's parameters, or in an expression as '@ndrange(axis)'"},
+    {"@groupsize", "after a kernel's parameters, or in an expression as '@groupsize(axis)'"},
+    {"@localmem", "first in a declaration inside a function, as in '@localmem float tile[16];'"},
     {"@inbounds @nofuse @fastmath", "after a function's parameters"},
     {"@undef", "alone as an initialiser, as in 'float m[3] = @undef;'"},
     {"@unroll", "just before a loop"},
@@ -52,13 +52,48 @@ static const struct advice foreign_words[] = {
     {"__global global __private", "leave it out, and write the parameter as 'float x[n]'"},
     {"__constant__ __constant constant", "write 'const'"},
     {"@Const @const", "write 'const' before the type, as in 'const float x[n]'"},
-    {"@private @uniform", "declare an ordinary variable"},
+    {"@private @uniform", "declare an ordinary variable; it keeps its value across a barrier"},
     {"@atomic", "write 'atomic_add(x[i], v)' and its kin"},
     {"@relaxed", "leave it out; atomics are relaxed by default"},
-    {"threadIdx blockIdx blockDim get_global_id gl_GlobalInvocationID Global Linear NTuple "
-     "Cartesian",
-     advice_index},
-    {"gridDim get_global_size", "write '@ndrange(d)' for the range's length on axis d"},
+    {"get_global_id gl_GlobalInvocationID Global Linear NTuple Cartesian", global_index},
+    {"threadIdx blockIdx",
+     "write '@index(global)' for the position in the range; in a kernel with '@groupsize(...)', "
+     "'@index(local, d)' is the item's coordinate and '@index(group, d)' its group's"},
+    {"get_local_id get_local_linear_id gl_LocalInvocationID gl_LocalInvocationIndex Local",
+     local_index},
+    {"get_group_id gl_WorkGroupID Group", group_index},
+    {"get_global_size", "write '@ndrange(d)' for the range's length on axis d"},
+    {"blockDim get_local_size gl_WorkGroupSize",
+     "write '@groupsize(d)' for the group's length on axis d"},
+    {"gridDim get_num_groups gl_NumWorkGroups",
+     "write '@groups(d)' for the number of groups on axis d, or '@ndrange(d)' for that of items"},
+    {"__launch_bounds__ reqd_work_group_size", "write '@groupsize(256)' after the parameters"},
+    {"__shared__ __local shared groupshared threadgroup @shared @local",
+     "write '@localmem float tile[16];' in the body; a function takes it as 'float tile[n]'"},
+    {"__syncthreads __syncwarp barrier work_group_barrier sub_group_barrier subgroupBarrier "
+     "memoryBarrierShared sync_threads CLK_LOCAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE @barrier @sync",
+     "write '@synchronize();'"},
+    {"__threadfence __threadfence_block mem_fence memoryBarrier atomic_thread_fence",
+     "write '@synchronize();' within a group; between groups, give an atomic '@release' or "
+     "'@acquire'"},
+    {"__syncthreads_or __syncthreads_and __syncthreads_count work_group_any work_group_all",
+     "write 'group_any(c)', 'group_all(c)' or 'group_sum(c)', and '@synchronize();' to order "
+     "memory"},
+    {"work_group_reduce_add work_group_reduce_min work_group_reduce_max work_group_broadcast "
+     "work_group_scan_inclusive_add work_group_scan_exclusive_add @groupreduce",
+     "write 'group_sum(x)', or _min, _max, _scan (which is inclusive) or _broadcast"},
+    {"__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __shfl __shfl_up __shfl_down "
+     "__shfl_xor sub_group_shuffle sub_group_broadcast subgroupShuffle subgroupBroadcast",
+     "write 'subgroup_shuffle(x, lane)', where the item's own lane is '@index(local) % 32'"},
+    {"__ballot_sync __any_sync __all_sync __ballot sub_group_ballot sub_group_any sub_group_all "
+     "subgroupBallot subgroupAny subgroupAll",
+     "write 'subgroup_ballot(c)', 'subgroup_any(c)' or 'subgroup_all(c)'"},
+    {"__reduce_add_sync __reduce_min_sync __reduce_max_sync sub_group_reduce_add "
+     "sub_group_reduce_min sub_group_reduce_max sub_group_scan_inclusive_add subgroupAdd "
+     "subgroupMin subgroupMax subgroupInclusiveAdd",
+     "write 'subgroup_sum(x)', or _min, _max or _scan"},
+    {"warpSize get_sub_group_size get_sub_group_local_id gl_SubgroupSize gl_SubgroupInvocationID",
+     "a subgroup always has 32 items, and an item's lane is '@index(local) % 32'"},
     {"printf fprintf puts print println @printf @println", "write '@print(\"x = %g\\n\", x);'"},
     {"assert abort exit", "write '@assert(condition, \"text\");'"},
     {"malloc calloc realloc free alloca new",
@@ -118,18 +153,15 @@ static const char *look_up(const struct advice *table, int count, const char *wo
     return NULL;
 }
 
-const char *advice_grouped(struct arena *arena, const char *form)
+const char *advice_for_index(const char *scope)
 {
-    return arena_format(arena,
-                        "'%s' belongs to grouped kernels, which this version does not support: "
-                        "write a plain kernel, with '@index(global)' and atomics",
-                        form);
+    if (!strcmp(scope, "Local"))
+        return local_index;
+    return strcmp(scope, "Group") ? global_index : group_index;
 }
 
 const char *advice_for(struct arena *arena, const char *word)
 {
-    if (is_listed(grouped_words, word))
-        return advice_grouped(arena, word);
     const char *text = look_up(foreign_words, COUNT_OF(foreign_words), word);
     if (text)
         return arena_format(arena, "Weft has no '%s': %s", word, text);

@@ -6,10 +6,8 @@
 
 /* A whole message for a word that means nothing where it stands, or NULL if there is none. */
 const char *advice_for(struct arena *arena, const char *word);
-/* The message for a form that only grouped kernels have. */
-const char *advice_grouped(struct arena *arena, const char *form);
-/* The ways to write @index. */
-extern const char advice_index[];
+/* How to write @index, for a user who gave it `scope` as its first argument. */
+const char *advice_for_index(const char *scope);
 
 /* Finds the nearest of some names to a misspelt one. Start with {misspelt}. */
 struct suggestion {

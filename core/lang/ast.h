@@ -25,8 +25,12 @@ enum node_kind {
     NODE_CALL,        /* name, arguments... */
     NODE_MEMBER,      /* struct; the token is the member's name */
     NODE_SUBSCRIPT,   /* array, subscripts...: one pair of brackets */
-    NODE_INDEX,       /* @index(global, axis?) */
+    NODE_INDEX,       /* @index(`scope`, axis?) */
     NODE_RANGE,       /* @ndrange(axis) */
+    NODE_GROUPS,      /* @groups(axis) */
+    NODE_GROUP_SIZE,  /* @groupsize(axis) */
+    NODE_IN_RANGE,    /* @inrange() */
+    NODE_BARRIER,     /* @synchronize() */
     NODE_SHAPE,       /* @shape(array, axis) */
     NODE_PRINT,       /* @print(arguments...) */
     NODE_ASSERT,      /* @assert(condition); `text` */
@@ -75,6 +79,7 @@ struct node {
         enum op op;
         enum scalar scalar;
         enum atomic_order order;
+        enum index_scope scope;
         struct constant number;
         const struct symbol *visible; /* for a name with no symbol: the last one declared */
     };
@@ -111,6 +116,7 @@ struct symbol {
     int index;
     int rank; /* of a view parameter, or of the array that a typedef names */
     bool is_const, is_view;
+    bool is_local;  /* @localmem */
     bool is_extent; /* a parameter that an extent reads, which makes it a read-only long */
 
     struct symbol *previous;            /* visible, and declared just before */
@@ -134,9 +140,10 @@ struct decl {
     const struct node *result;
     VEC(struct symbol *) params;
     VEC(struct symbol *) extents;
-    const struct node *range;     /* its children are the axes, or NULL */
-    const struct node *body;      /* NULL for a prototype */
-    const struct token *body_end; /* the closing brace */
+    const struct node *range;      /* its children are the axes, or NULL */
+    const struct node *group_size; /* likewise */
+    const struct node *body;       /* NULL for a prototype */
+    const struct token *body_end;  /* the closing brace */
     bool is_kernel, inbounds, nofuse, fastmath;
 };
 

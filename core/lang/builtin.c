@@ -1,4 +1,4 @@
-/* Built-in names: the callable rows of op_table and atomic_table, C's other names for them, and the
+/* Built-in names: the callable rows of the tables in op.h, C's other names for them, and the
  * constants of C's headers, with the values that they have on 64-bit Linux. */
 #include "lang/builtin.h"
 
@@ -226,6 +226,9 @@ struct builtin builtin_find(const char *name)
     for (enum atomic_op atomic = 0; atomic < ATOMIC_COUNT; atomic++)
         if (matches(atomic_table[atomic].name, name, length))
             return (struct builtin){BUILTIN_ATOMIC, .atomic = atomic};
+    for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        if (matches(collective_table[collective].name, name, length))
+            return (struct builtin){BUILTIN_COLLECTIVE, .collective = collective};
     struct builtin found = find_op(name, length);
     if (!found.kind)
         found = find_float_op(name, length);
@@ -243,6 +246,8 @@ void builtin_suggest(struct suggestion *suggestion)
             suggestion_offer(suggestion, op_table[op].name);
     for (enum atomic_op atomic = 0; atomic < ATOMIC_COUNT; atomic++)
         suggestion_offer(suggestion, atomic_table[atomic].name);
+    for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        suggestion_offer(suggestion, collective_table[collective].name);
     for (int i = 0; i < COUNT_OF(aliases); i++)
         suggestion_offer(suggestion, aliases[i].name);
     for (int i = 0; i < COUNT_OF(floats); i++)

@@ -10,6 +10,7 @@ enum builtin_kind {
     BUILTIN_CONSTANT,
     BUILTIN_OP,
     BUILTIN_ATOMIC,
+    BUILTIN_COLLECTIVE,
     BUILTIN_BITCAST,
     BUILTIN_EPSILON,
 };
@@ -22,6 +23,7 @@ struct builtin {
     unsigned types; /* that the op works in, under this name; if only one, operands convert to it */
     bool gives_long;
     enum atomic_op atomic;
+    enum collective collective;
 };
 
 struct builtin builtin_find(const char *name);

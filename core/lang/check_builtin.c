@@ -1,8 +1,6 @@
-/* Checks calls of built-in functions, by the tables of operations and atomics, and the forms that
- * ask about the range and about shapes. */
+/* Checks calls of built-in functions, by the tables of operations and atomics. */
 #include "lang/checker.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* Counting bits and mulhi work in their operands' own width, to which an int constant yields. */
@@ -107,10 +105,11 @@ static const struct expr *check_atomic_place(struct checker *c, const struct nod
     const struct node *node = call->children[1];
     const struct expr *place = check_scalar(c, node);
     const struct binding *owner = place_owner(c, node);
-    if (!owner || !owner->variable || owner->variable->type->kind != TYPE_VIEW)
+    const struct variable *variable = owner ? owner->variable : NULL;
+    if (!variable || !(variable->is_local || variable->type->kind == TYPE_VIEW))
         FAIL(c, node,
-             "'%s' works on an element of a buffer, as in 'x[i]'; a private variable needs no "
-             "atomic",
+             "'%s' works on an element of a buffer, as in 'x[i]', or on @localmem; a private "
+             "variable needs no atomic",
              call->token->text);
     if (!scalar_in(place->type->scalar, atomic_table[atomic].types))
         FAIL(c, node, "'%s' works on 32- and 64-bit integers%s, but this is %s", call->token->text,
@@ -151,6 +150,9 @@ void check_builtin_count(struct checker *c, const struct node *call, struct buil
     else if (builtin.kind == BUILTIN_ATOMIC)
         check_argument_count(c, call, given - (call->children[given]->kind == NODE_ORDER),
                              1 + atomic_table[builtin.atomic].value_count);
+    else if (builtin.kind == BUILTIN_COLLECTIVE)
+        check_argument_count(c, call, given,
+                             1 + (collective_table[builtin.collective].form == COLLECTIVE_PICK));
     else if (builtin.kind == BUILTIN_BITCAST || builtin.kind == BUILTIN_EPSILON)
         check_argument_count(c, call, given, builtin.kind == BUILTIN_BITCAST);
 }
@@ -164,6 +166,8 @@ const struct expr *check_builtin_call(struct checker *c, const struct node *call
         return check_op_call(c, call, builtin);
     case BUILTIN_ATOMIC:
         return check_atomic(c, call, builtin.atomic);
+    case BUILTIN_COLLECTIVE:
+        return check_collective(c, call, builtin.collective);
     case BUILTIN_BITCAST:
         return check_bitcast(c, call);
     case BUILTIN_EPSILON:
@@ -171,71 +175,4 @@ const struct expr *check_builtin_call(struct checker *c, const struct node *call
     default:
         FAIL(c, call, "'%s' is a constant, not a function", call->token->text);
     }
-}
-
-void require_rank(struct checker *c, struct location at, int least, int greatest)
-{
-    struct function *function = c->function;
-    if (!function || (c->is_probe ? c->may_be_dead : is_dead(c)) || c->unevaluated)
-        return;
-    const char *needed = least == greatest ? "" : "at least ";
-    int declared = c->decl->range ? c->decl->range->count : 0;
-    if (declared && (declared < least || declared > greatest))
-        fail_at(c->arena, at,
-                "this needs a range of rank %s%d, but the kernel's @ndrange has rank %d", needed,
-                least, declared);
-    if (least > function->greatest_rank || greatest < function->least_rank)
-        fail_at(c->arena, at, "this needs a range of rank %s%d, but earlier code needs rank %d",
-                needed, least, function->least_rank);
-    if (least > function->least_rank)
-        function->least_rank = least;
-    if (greatest < function->greatest_rank)
-        function->greatest_rank = greatest;
-}
-
-static int check_axis(struct checker *c, const struct node *node, int rank)
-{
-    int64_t axis = (int64_t)check_integer_constant(c, node, "an axis").bits;
-    if (axis < 0 || axis >= rank)
-        FAIL(c, node, "axis %" PRId64 " is out of range: axes count from 0, and the rank is %s%d",
-             axis, rank == MAX_RANK ? "at most " : "", rank);
-    return (int)axis;
-}
-
-static const struct expr *expr_on_axis(struct checker *c, enum expr_kind kind, struct location at,
-                                       int axis, const struct expr *operand)
-{
-    struct checked_expr *made = expr_new(c, kind, type_scalar(SCALAR_I64), at, &operand, !!operand);
-    made->expr.index = axis;
-    return &made->expr;
-}
-
-const struct expr *expr_coordinate(struct checker *c, struct location at, int axis)
-{
-    return expr_on_axis(c, EXPR_COORDINATE, at, axis, NULL);
-}
-
-const struct expr *check_range_query(struct checker *c, const struct node *node)
-{
-    struct location at = node->token->at;
-    if (!node->children[0])
-        return expr_on_axis(c, EXPR_POSITION, at, 0, NULL);
-    int axis = check_axis(c, node->children[0], MAX_RANK);
-    require_rank(c, at, axis + 1, MAX_RANK);
-    return expr_on_axis(c, node->kind == NODE_INDEX ? EXPR_COORDINATE : EXPR_RANGE, at, axis, NULL);
-}
-
-const struct expr *check_shape(struct checker *c, const struct node *node)
-{
-    const struct expr *array = check_expr(c, node->children[0]);
-    if (!type_has_axes(array->type))
-        FAIL(c, node->children[0], "@shape needs an array, but this is %s",
-             type_text(c, array->type));
-    int axis = check_axis(c, node->children[1], array->type->rank);
-    if (array->type->shape[axis] != EXTENT_UNKNOWN && !facts_of(array)->has_effects)
-        return expr_long(c, node->token->at, array->type->shape[axis]);
-    if (array->kind == EXPR_VARIABLE && array->variable->extents[axis] &&
-        array->variable->extents[axis]->kind == EXPR_VARIABLE)
-        return array->variable->extents[axis];
-    return expr_on_axis(c, EXPR_SHAPE, node->token->at, axis, array);
 }

@@ -86,7 +86,8 @@ const struct expr *check_for_its_type(struct checker *c, const struct node *node
     const struct expr *expr = check_expr(c, node);
     bool is_test = node->kind == NODE_BINARY || node->kind == NODE_LOGICAL ||
                    node->kind == NODE_UNARY ||
-                   (node->kind == NODE_CALL && !node->children[0]->symbol);
+                   (node->kind == NODE_CALL && !node->children[0]->symbol &&
+                    builtin_find(node->token->text).kind == BUILTIN_OP);
     bool is_bool = expr->type->kind == TYPE_SCALAR && expr->type->scalar == SCALAR_BOOL;
     return is_test && is_bool ? convert_to(c, expr, SCALAR_I32) : expr;
 }
@@ -166,8 +167,12 @@ const struct expr *check_expr(struct checker *c, const struct node *node)
         [NODE_CALL] = check_call,
         [NODE_MEMBER] = check_member,
         [NODE_SUBSCRIPT] = check_element,
-        [NODE_INDEX] = check_range_query,
-        [NODE_RANGE] = check_range_query,
+        [NODE_INDEX] = check_index,
+        [NODE_RANGE] = check_range_length,
+        [NODE_GROUPS] = check_range_length,
+        [NODE_GROUP_SIZE] = check_group_length,
+        [NODE_IN_RANGE] = check_in_range,
+        [NODE_BARRIER] = check_barrier,
         [NODE_SHAPE] = check_shape,
         [NODE_PRINT] = check_print,
         [NODE_ASSERT] = check_assert,

@@ -1,5 +1,5 @@
-/* Checks one instance of a function. Its extent names and by-value parameters are bound first,
- * since any view's extents may read them. */
+/* Checks one instance of a function. Its extent names, by-value parameters and group size come
+ * first, since any view's extents may read them. */
 #include "lang/checker.h"
 
 #include <inttypes.h>
@@ -112,6 +112,17 @@ void check_result(struct checker *c)
     c->function->result = check_type(c, decl->result);
 }
 
+static void check_params(struct checker *c, bool views, const struct variable **out)
+{
+    for (int i = 0; i < c->decl->params.count; i++) {
+        const struct symbol *param = c->decl->params.items[i];
+        if (param->is_view != views)
+            continue;
+        check_param(c, param);
+        out[i] = binding_slot(c, param)->variable;
+    }
+}
+
 void check_signature(struct checker *c)
 {
     const struct decl *decl = c->decl;
@@ -119,12 +130,9 @@ void check_signature(struct checker *c)
         NEW_ARRAY(c->arena, const struct variable *, (size_t)decl->params.count);
     function_start(c);
     check_result(c);
-    for (int views = 0; views < 2; views++)
-        for (int i = 0; i < decl->params.count; i++)
-            if (decl->params.items[i]->is_view == views) {
-                check_param(c, decl->params.items[i]);
-                params[i] = binding_slot(c, decl->params.items[i])->variable;
-            }
+    check_params(c, false, params);
+    check_group_size(c);
+    check_params(c, true, params);
     c->function->params = params;
     c->function->param_count = decl->params.count;
 }

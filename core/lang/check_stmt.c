@@ -174,8 +174,11 @@ static void check_case_item(struct checker *c, const struct node *node, struct c
             continue;
         }
         binding->variable->is_written = true;
-        if (is_skipped)
-            stmt_add(c, before, STMT_DECLARE, child->token->at)->variable = binding->variable;
+        if (is_skipped) {
+            struct stmt *moved = stmt_add(c, before, STMT_DECLARE, child->token->at);
+            moved->variable = binding->variable;
+            moved->is_undefined = binding->variable->is_local;
+        }
     }
 }
 

@@ -53,11 +53,21 @@ static void check_view_variable(struct checker *c, const struct symbol *symbol, 
     declare(c, out, bind_variable(c, symbol, type), value);
 }
 
+static void check_local_memory(struct checker *c, const struct symbol *symbol, stmt_list *out)
+{
+    require_group(c, symbol->token->at, "@localmem");
+    struct variable *variable = bind_variable(c, symbol, check_value_type(c, symbol->type));
+    variable->is_local = variable->is_written = true;
+    declare(c, out, variable, NULL)->is_undefined = true;
+}
+
 void check_variable(struct checker *c, const struct symbol *symbol, stmt_list *out)
 {
     const struct node *init = symbol->value;
     if (symbol->is_view) {
         check_view_variable(c, symbol, out);
+    } else if (symbol->is_local) {
+        check_local_memory(c, symbol, out);
     } else if (init && init->kind != NODE_UNDEF) {
         const struct type *type;
         const struct expr *value = check_initializer(c, symbol->type, init, &type);
@@ -101,7 +111,7 @@ static void unpack_coordinates(struct checker *c, const struct node *node, stmt_
              MAX_RANK);
     require_rank(c, at, rank, rank);
     for (int axis = 0; axis < rank; axis++)
-        define_part(c, node->children[1 + axis], expr_coordinate(c, at, axis), out);
+        define_part(c, node->children[1 + axis], check_coordinate(c, node->children[0], axis), out);
 }
 
 /* A variable that holds the value, so that it is worked out once. */

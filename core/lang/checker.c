@@ -40,6 +40,7 @@ struct checker checker_for(const struct checker *c, const struct decl *decl)
         .caller = c,
         .decl = decl,
         .bindings = decl ? NEW_ARRAY(c->arena, struct binding, (size_t)decl->slot_count) : NULL,
+        .kernel = c->kernel,
         .entry_depth = c->request->depth,
     };
 }
@@ -71,10 +72,8 @@ static bool is_bound_on_demand(const struct symbol *symbol)
 static _Noreturn void fail_unbound(struct checker *c, const struct symbol *symbol,
                                    struct location use)
 {
-    if (c->is_probe && symbol->level) {
-        c->request->gave_up = true;
-        arena_leave(c->arena);
-    }
+    if (c->is_probe && symbol->level)
+        probe_give_up(c);
     if (symbol_is_type(symbol))
         fail_at(c->arena, use, "'%s' cannot contain itself; link items by an index instead",
                 symbol->name);

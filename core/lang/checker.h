@@ -15,6 +15,8 @@ struct instance {
     const struct type *type;
     const struct function *function; /* without a body, if only dead code has called it */
     int depth;                       /* of its deepest expression, with callees inlined */
+    bool uses_group; /* so that it serves only kernels with groups like this one's: */
+    const struct function *kernel;
     const struct instance *next;
 };
 
@@ -41,7 +43,8 @@ struct request {
     uint64_t number;
     int depth, instance_count;
     int64_t constant_bytes;
-    bool gave_up; /* a probe met something that depends on a generic */
+    int attempts; /* the checks under way that may give up */
+    bool gave_up; /* one met something that depends on an unknown generic or group size */
 };
 
 /* The loop or switch that a break would leave. */
@@ -60,6 +63,9 @@ struct checker {
     const struct generic_value *generics;
     struct binding *bindings;
     struct function *function; /* NULL outside one */
+    /* The kernel that this code runs in; NULL if there is none, or its group size is unknown. */
+    const struct function *kernel;
+    bool uses_group; /* has met a form that only grouped kernels have, perhaps in a callee */
     struct jump_target *target;
     int unevaluated; /* sizeofs, and operands that a constant condition skips, around here */
     bool is_unreachable;
@@ -73,6 +79,12 @@ struct checker {
 static inline bool is_dead(const struct checker *c)
 {
     return c->unevaluated || c->is_unreachable || c->is_probe;
+}
+
+/* Whether the code is part of every instance that is being checked for. */
+static inline bool is_surely_live(const struct checker *c)
+{
+    return !c->unevaluated && !(c->is_probe ? c->may_be_dead : c->is_unreachable);
 }
 
 /* Every expression that the checker makes is one of these. */
@@ -223,11 +235,29 @@ const struct expr *check_builtin_call(struct checker *c, const struct node *call
                                       struct builtin builtin);
 /* The part of that which needs no types. */
 void check_builtin_count(struct checker *c, const struct node *call, struct builtin builtin);
-const struct expr *check_range_query(struct checker *c, const struct node *node);
+
+/* check_query.c */
+const struct expr *check_index(struct checker *c, const struct node *node);
+/* One coordinate of the @index `node`. */
+const struct expr *check_coordinate(struct checker *c, const struct node *node, int axis);
+/* @ndrange(axis) or @groups(axis). */
+const struct expr *check_range_length(struct checker *c, const struct node *node);
+const struct expr *check_group_length(struct checker *c, const struct node *node);
+const struct expr *check_in_range(struct checker *c, const struct node *node);
 const struct expr *check_shape(struct checker *c, const struct node *node);
-const struct expr *expr_coordinate(struct checker *c, struct location at, int axis);
 /* Records that the code here needs a range whose rank is between the two. */
 void require_rank(struct checker *c, struct location at, int least, int greatest);
+
+/* check_group.c */
+/* Checks a kernel's @groupsize, if it has one, and sets c->kernel. */
+void check_group_size(struct checker *c);
+/* Records that the code here needs a grouped kernel, because of `form`. */
+void require_group(struct checker *c, struct location at, const char *form);
+/* Either kernel may be NULL. */
+bool groups_equal(const struct function *a, const struct function *b);
+const struct expr *check_barrier(struct checker *c, const struct node *node);
+const struct expr *check_collective(struct checker *c, const struct node *call,
+                                    enum collective collective);
 
 /* check_print.c */
 const struct expr *check_print(struct checker *c, const struct node *node);
@@ -282,7 +312,12 @@ void infer_generics(const struct decl *decl, const struct actual *actuals, const
 /* probe.c */
 /* During a probe: whether the expression can be checked without the generics. */
 bool probe_knows(struct checker *c, const struct node *node);
-/* Checks what it can of a generic function or struct without its generics. */
-void probe_generic(struct checker *c, const struct decl *decl);
+/* Checks what it can of a function or struct without its generics, or the size of its group. */
+void probe_declaration(struct checker *c, const struct decl *decl);
+/* Gives whether `check` came to its end, and did not give up. */
+bool probe_attempt(struct checker *c, void (*check)(struct checker *, const struct decl *),
+                   const struct decl *decl);
+/* Leaves the innermost attempt. */
+_Noreturn void probe_give_up(struct checker *c);
 
 #endif

@@ -29,8 +29,10 @@ struct checked_expr *expr_new(struct checker *c, enum expr_kind kind, const stru
     made->is_constant = kind == EXPR_CONSTANT || kind == EXPR_MEMBER || kind == EXPR_SUBSCRIPT ||
                         kind == EXPR_AGGREGATE || (kind == EXPR_OP && count);
     made->has_effects = kind == EXPR_ASSIGN || kind == EXPR_CALL || kind == EXPR_ATOMIC ||
-                        kind == EXPR_PRINT || kind == EXPR_ASSERT;
+                        kind == EXPR_BARRIER || kind == EXPR_COLLECTIVE || kind == EXPR_PRINT ||
+                        kind == EXPR_ASSERT;
     made->reads_state = kind == EXPR_POSITION || kind == EXPR_COORDINATE || kind == EXPR_RANGE ||
+                        kind == EXPR_IN_RANGE ||
                         (kind == EXPR_SUBSCRIPT && operands[0]->type->kind == TYPE_VIEW);
     for (int i = 0; i < count; i++)
         expr_absorb(c, made, operands[i]);

@@ -1,5 +1,6 @@
 /* Makes instances: one checked copy of a function or generic struct for each set of generics. A
- * function without generics has one instance. A finished instance is kept with its symbol. */
+ * function that uses its group also has one for each shape of group. A finished instance is kept
+ * with its symbol. */
 #include "lang/checker.h"
 
 #include <inttypes.h>
@@ -99,13 +100,14 @@ static void bind_generic(struct checker *c, const struct symbol *generic,
         bind_integer(c, generic, value->integer, use);
 }
 
-static const struct instance *find(const struct instance *list, int count,
+static const struct instance *find(struct checker *c, const struct decl *decl,
                                    const struct generic_value *values, bool needs_body)
 {
-    for (; list; list = list->next)
-        if ((!needs_body || list->function->body) &&
-            generic_values_equal(list->given, values, count))
-            return list;
+    for (const struct instance *it = binding_slot(c, decl->symbol)->instances; it; it = it->next)
+        if ((!needs_body || it->function->body) &&
+            generic_values_equal(it->given, values, decl->generics.count) &&
+            (!it->uses_group || groups_equal(it->kernel, c->kernel)))
+            return it;
     return NULL;
 }
 
@@ -137,7 +139,7 @@ static void reject_recursion(struct checker *c, struct location use)
 static _Noreturn void fail_in_instance(struct checker *c, struct location use)
 {
     const struct decl *decl = c->decl;
-    if (!decl->generics.count || error_status() != WEFT_ERROR_SOURCE ||
+    if (!decl->generics.count || c->request->gave_up || error_status() != WEFT_ERROR_SOURCE ||
         strlen(error_message()) > MAX_NOTED_MESSAGE)
         arena_leave(c->arena);
     struct text note = {c->arena};
@@ -181,6 +183,8 @@ static void make(struct arena *arena, void *context)
 static const struct instance *keep(struct checker *c, struct instance instance)
 {
     struct binding *binding = binding_slot(c, c->decl->symbol);
+    instance.uses_group |= c->uses_group;
+    instance.kernel = c->caller->kernel;
     instance.next = binding->instances;
     return binding->instances = arena_copy(c->arena, &instance, sizeof instance);
 }
@@ -192,7 +196,7 @@ static const struct instance *make_instance(struct checker *c, bool needs_body, 
     if (c->decl->generics.count && ++c->request->instance_count > MAX_INSTANCES)
         fail_at(c->arena, use, "too many instances of generics: the limit is %d", MAX_INSTANCES);
     struct making making = {c, needs_body, {c->generics, c->generics}};
-    if (arena_try(c->arena, make, &making))
+    if (arena_try(c->arena, make, &making) || c->request->gave_up)
         fail_in_instance(c, use);
     return keep(c, making.instance);
 }
@@ -209,8 +213,7 @@ static const struct instance *complete(struct checker *caller, const struct decl
     for (int i = 0; i < count; i++)
         bind_generic(&c, decl->generics.items[i], &values[i], use);
     c.generics = values;
-    const struct instance *instance =
-        find(binding_slot(&c, decl->symbol)->instances, count, values, needs_body);
+    const struct instance *instance = find(&c, decl, values, needs_body);
     if (!instance)
         instance = make_instance(&c, needs_body, use);
     checker_leave(&c, COST_INSTANCE);
@@ -226,11 +229,11 @@ const struct instance *instantiate(struct checker *c, const struct decl *decl,
 {
     int count = decl->generics.count;
     bool needs_body = decl->symbol->kind == SYMBOL_FUNCTION && !is_dead(c);
-    const struct instance *instance =
-        find(binding_slot(c, decl->symbol)->instances, count, values, needs_body);
+    const struct instance *instance = find(c, decl, values, needs_body);
     if (!instance)
         instance = complete(c, decl, values, needs_body, use);
     for (int i = 0; i < count; i++)
         values[i] = instance->values[i];
+    c->uses_group |= instance->uses_group;
     return instance;
 }

@@ -3,6 +3,8 @@
 #include "lang/builtin.h"
 #include "lang/parser.h"
 
+#include <limits.h>
+
 static const struct binary_operator {
     const char *text, *update_text;
     int precedence;
@@ -56,18 +58,21 @@ static void parse_arguments(struct parser *p, node_list *out)
     parser_expect(p, ")");
 }
 
-/* "(" "global" ("," axis)? ")" */
+/* "(" ("global" | "local" | "group") ("," axis)? ")" */
 static struct node *parse_index(struct parser *p, const struct token *word)
 {
+    static const char *const scopes[] = {
+        [INDEX_GLOBAL] = "global", [INDEX_LOCAL] = "local", [INDEX_GROUP] = "group"};
     parser_expect(p, "(");
-    if (at(p, "local") || at(p, "group") || at(p, "Local") || at(p, "Group"))
-        fail_at(p->arena, p->token->at, "%s",
-                advice_grouped(p->arena, arena_format(p->arena, "@index(%s)", p->token->text)));
-    if (!take(p, "global"))
-        fail_at(p->arena, p->token->at, "%s", advice_index);
+    enum index_scope scope = INDEX_GLOBAL;
+    while (!take(p, scopes[scope]))
+        if (scope++ == INDEX_GROUP)
+            fail_at(p->arena, p->token->at, "%s", advice_for_index(p->token->text));
     const struct node *axis = take(p, ",") ? parse_enclosed(p) : NULL;
     parser_expect(p, ")");
-    return NODE(p, NODE_INDEX, word, axis);
+    struct node *node = NODE(p, NODE_INDEX, word, axis);
+    node->scope = scope;
+    return node;
 }
 
 /* "(" condition ("," string)? ")" */
@@ -96,19 +101,37 @@ const struct node *parse_static_assert(struct parser *p)
     return node;
 }
 
+/* The @ words that are written like calls. */
+static const struct at_call {
+    const char *text, *usage;
+    enum node_kind kind;
+    int least, most; /* arguments */
+} at_calls[] = {
+    {"@ndrange", "@ndrange(axis)", NODE_RANGE, 1, 1},
+    {"@groups", "@groups(axis)", NODE_GROUPS, 1, 1},
+    {"@groupsize", "@groupsize(axis)", NODE_GROUP_SIZE, 1, 1},
+    {"@inrange", "@inrange()", NODE_IN_RANGE, 0, 0},
+    {"@synchronize", "@synchronize()", NODE_BARRIER, 0, 0},
+    {"@shape", "@shape(array, axis)", NODE_SHAPE, 2, 2},
+    {"@print", "@print(\"format\", values...)", NODE_PRINT, 1, INT_MAX},
+};
+
+static struct node *parse_at_call(struct parser *p, const struct at_call *form)
+{
+    const struct token *word = advance(p);
+    if (!at(p, "("))
+        fail_at(p->arena, word->at, "expected '(' after '%s': write %s", word->text, form->usage);
+    node_list arguments = {0};
+    parse_arguments(p, &arguments);
+    if (arguments.count < form->least || arguments.count > form->most)
+        fail_at(p->arena, word->at, "wrong number of arguments: write %s", form->usage);
+    return node_with(p, form->kind, word, arguments.items, arguments.count);
+}
+
 static struct node *parse_at_form(struct parser *p)
 {
     static const char *const orders[] = {
         [ORDER_ACQUIRE] = "@acquire", [ORDER_RELEASE] = "@release", [ORDER_ACQ_REL] = "@acq_rel"};
-    static const struct {
-        const char *text, *usage;
-        enum node_kind kind;
-        int count; /* 0 for one or more */
-    } forms[] = {
-        {"@ndrange", "@ndrange(axis)", NODE_RANGE, 1},
-        {"@shape", "@shape(array, axis)", NODE_SHAPE, 2},
-        {"@print", "@print(\"format\", values...)", NODE_PRINT, 0},
-    };
     const struct token *word = p->token;
     if (take(p, "@index"))
         return parse_index(p, word);
@@ -120,14 +143,9 @@ static struct node *parse_at_form(struct parser *p)
             node->order = order;
             return node;
         }
-    for (int i = 0; i < COUNT_OF(forms); i++)
-        if (take(p, forms[i].text)) {
-            node_list arguments = {0};
-            parse_arguments(p, &arguments);
-            if (forms[i].count ? arguments.count != forms[i].count : !arguments.count)
-                fail_at(p->arena, word->at, "wrong number of arguments: write %s", forms[i].usage);
-            return node_with(p, forms[i].kind, word, arguments.items, arguments.count);
-        }
+    for (int i = 0; i < COUNT_OF(at_calls); i++)
+        if (at(p, at_calls[i].text))
+            return parse_at_call(p, &at_calls[i]);
     parser_expected(p, "an expression");
 }
 

@@ -127,34 +127,62 @@ static void parse_params(struct parser *p, struct decl *decl)
     resolve_extents(p, decl);
 }
 
-/* range = "@ndrange" "(" (expression (":" expression)?),+ ")" */
-static void parse_range(struct parser *p, struct decl *decl)
+static const struct node *parse_range_axis(struct parser *p)
+{
+    const struct node *axis = parse_subscript(p);
+    if (axis->kind == NODE_SLICE && !axis->children[1])
+        fail_at(p->arena, axis->token->at, "an axis of the range needs its end: 'lo:hi'");
+    return axis;
+}
+
+static const struct node *parse_group_axis(struct parser *p)
+{
+    return parse_conditional(p);
+}
+
+/* An attribute of kernels that says something of each axis. */
+struct axes_attribute {
+    enum node_kind kind;
+    const char *noun, *example;
+    const struct node *(*parse_axis)(struct parser *p);
+};
+
+static const struct axes_attribute range_attribute = {NODE_RANGE, "range", "@ndrange(m, n)",
+                                                      parse_range_axis};
+static const struct axes_attribute group_attribute = {NODE_GROUP_SIZE, "group size",
+                                                      "@groupsize(16, 16)", parse_group_axis};
+
+/* axes = ("@ndrange" | "@groupsize") "(" axis,+ ")" */
+static void parse_axes(struct parser *p, const struct decl *decl,
+                       const struct axes_attribute *attribute, const struct node **out)
 {
     const struct token *word = advance(p);
     if (!decl->is_kernel)
-        fail_at(p->arena, word->at, "only a kernel has a range: write '@kernel' before its type");
-    if (decl->range)
-        fail_at(p->arena, word->at, "a kernel has one @ndrange: write '@ndrange(m, n)'");
+        fail_at(p->arena, word->at, "only a kernel has a %s: write '@kernel' before its type",
+                attribute->noun);
+    if (*out)
+        fail_at(p->arena, word->at, "a kernel has one %s: write '%s'", word->text,
+                attribute->example);
     parser_expect(p, "(");
     node_list axes = {0};
     do {
-        const struct node *axis = parse_subscript(p);
-        if (axis->kind == NODE_SLICE && !axis->children[1])
-            fail_at(p->arena, axis->token->at, "an axis of the range needs its end: 'lo:hi'");
+        const struct node *axis = attribute->parse_axis(p);
         VEC_PUSH(p->arena, &axes, axis);
     } while (take(p, ","));
     parser_expect(p, ")");
     if (axes.count > MAX_RANK)
-        fail_at(p->arena, word->at, "this range has %d axes, but the limit is %d", axes.count,
-                MAX_RANK);
-    decl->range = node_with(p, NODE_RANGE, word, axes.items, axes.count);
+        fail_at(p->arena, word->at, "this %s has %d axes, but the limit is %d", attribute->noun,
+                axes.count, MAX_RANK);
+    *out = node_with(p, attribute->kind, word, axes.items, axes.count);
 }
 
 static void parse_attributes(struct parser *p, struct decl *decl)
 {
     for (;;) {
         if (at(p, "@ndrange"))
-            parse_range(p, decl);
+            parse_axes(p, decl, &range_attribute, &decl->range);
+        else if (at(p, "@groupsize"))
+            parse_axes(p, decl, &group_attribute, &decl->group_size);
         else if (take(p, "@inbounds"))
             decl->inbounds = true;
         else if (take(p, "@nofuse"))

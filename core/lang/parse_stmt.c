@@ -34,6 +34,12 @@ static void declare_variable(struct parser *p, const struct specifiers *specifie
     symbol->type = type;
     symbol->is_const = specifiers->is_const;
     symbol->is_view = type->kind == NODE_TYPE_VIEW;
+    symbol->is_local = specifiers->local;
+    if (symbol->is_local && at(p, "="))
+        fail_at(p->arena, p->token->at,
+                "@localmem takes no initialiser: let the work-items store to '%s', and then write "
+                "'@synchronize();'",
+                name->text);
     if (take(p, "="))
         symbol->value = at(p, "@undef") ? LEAF(p, NODE_UNDEF, advance(p)) : parse_initializer(p);
 }
@@ -83,12 +89,30 @@ static const struct node *parse_unpacking(struct parser *p, const struct specifi
     return node_of_list(p, NODE_UNPACK, bracket, &children);
 }
 
-/* declaration = specifiers (";" | unpacking | declarators) */
+/* local-specifiers = "@localmem" specifiers */
+static struct specifiers parse_local_specifiers(struct parser *p)
+{
+    const struct token *word = advance(p);
+    struct specifiers specifiers = parse_specifiers(p);
+    enum node_kind kind = specifiers.type->kind;
+    if (specifiers.is_const)
+        fail_at(p->arena, word->at,
+                "@localmem cannot be 'const', as the work-items must fill it: remove 'const'");
+    if (specifiers.is_typedef || specifiers.is_static || kind == NODE_TYPE_AUTO ||
+        kind == NODE_TYPE_VIEW || at(p, ";"))
+        fail_at(p->arena, word->at,
+                "@localmem takes just a type and names, as in '@localmem float tile[16, 16];'");
+    specifiers.local = word;
+    return specifiers;
+}
+
+/* declaration = (specifiers | local-specifiers) (";" | unpacking | declarators) */
 static const struct node *parse_declaration(struct parser *p)
 {
     const struct token *first = p->token;
     const struct symbol *mark = p->module->visible;
-    struct specifiers specifiers = parse_specifiers(p);
+    struct specifiers specifiers =
+        at(p, "@localmem") ? parse_local_specifiers(p) : parse_specifiers(p);
     if (specifiers.type->kind == NODE_TYPE_AUTO && at(p, "["))
         return parse_unpacking(p, &specifiers);
     if (specifiers.type->kind == NODE_TYPE_ARRAY && at(p, "="))
@@ -104,7 +128,7 @@ static const struct node *parse_declaration(struct parser *p)
 static bool at_declaration(const struct parser *p)
 {
     const struct word *word = scope_word(p, p->token);
-    if (starts_type(p, p->token))
+    if (starts_type(p, p->token) || at(p, "@localmem"))
         return true;
     return p->token->kind == TOKEN_NAME && !word->keyword && !word->symbol &&
            peek(p)->kind == TOKEN_NAME;
@@ -137,7 +161,7 @@ static const struct node *parse_condition(struct parser *p)
 
 static const struct node *parse_substatement(struct parser *p)
 {
-    if (at_declaration(p) && starts_type(p, p->token))
+    if (starts_type(p, p->token) || at(p, "@localmem"))
         fail_at(p->arena, p->token->at, "a declaration cannot stand alone here: put it in braces");
     return parse_statement(p);
 }

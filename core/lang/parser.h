@@ -44,7 +44,7 @@ struct parser {
 
 struct specifiers {
     const struct node *type;
-    const struct token *kernel, *is_static; /* where each was said, or NULL */
+    const struct token *kernel, *is_static, *local; /* where each was said, or NULL */
     bool is_const, is_typedef;
     struct symbol *anonymous; /* a struct with no tag, if `type` defines one */
 };

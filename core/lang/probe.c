@@ -1,7 +1,8 @@
 /* Checks a generic function or struct without knowing its generics. Each statement goes to the
  * ordinary checker, which gives up when it meets a generic, or a variable whose declaration it gave
  * up on. Such a statement is still scanned for mistakes that need no types. Branches that a generic
- * might make dead are left alone, so that no valid code is refused. */
+ * might make dead are left alone, so that no valid code is refused. To a function that is checked
+ * apart from any kernel, `@groupsize(axis)` is as unknown as a generic. */
 #include "lang/checker.h"
 
 struct attempt {
@@ -10,6 +11,8 @@ struct attempt {
     const struct node *node;
     const struct symbol *symbol;
     const struct expr *result;
+    void (*check_decl)(struct checker *, const struct decl *);
+    const struct decl *decl;
 };
 
 static void run(struct arena *arena, void *context)
@@ -25,7 +28,9 @@ static bool attempt_check(struct attempt *attempt)
     struct checker *c = attempt->c;
     int depth = c->request->depth;
     int unevaluated = c->unevaluated;
+    c->request->attempts++;
     weft_status status = arena_try(c->arena, run, attempt);
+    c->request->attempts--;
     bool gave_up = c->request->gave_up;
     if (status && !gave_up)
         arena_leave(c->arena);
@@ -33,6 +38,23 @@ static bool attempt_check(struct attempt *attempt)
     c->request->depth = depth;
     c->unevaluated = unevaluated;
     return !gave_up;
+}
+
+void probe_give_up(struct checker *c)
+{
+    c->request->gave_up = true;
+    arena_leave(c->arena);
+}
+
+static void try_decl(struct attempt *attempt)
+{
+    attempt->check_decl(attempt->c, attempt->decl);
+}
+
+bool probe_attempt(struct checker *c, void (*check)(struct checker *, const struct decl *),
+                   const struct decl *decl)
+{
+    return attempt_check(&(struct attempt){c, try_decl, .check_decl = check, .decl = decl});
 }
 
 static void try_statement(struct attempt *attempt)
@@ -76,13 +98,19 @@ static void try_range(struct attempt *attempt)
     check_range(attempt->c);
 }
 
+static void try_group_size(struct attempt *attempt)
+{
+    check_group_size(attempt->c);
+}
+
 /* `depth` bounds how many const locals are followed to their initialisers. */
 static bool may_fold(const struct node *node, int depth)
 {
     if (!node || node_is_type(node) || node->kind == NODE_SIZEOF || node->kind == NODE_ALIGNOF ||
         node->kind == NODE_SHAPE)
         return true;
-    if (node->kind == NODE_INDEX || node->kind == NODE_RANGE)
+    if (node->kind == NODE_INDEX || node->kind == NODE_RANGE || node->kind == NODE_GROUPS ||
+        node->kind == NODE_IN_RANGE)
         return false;
     if (node->kind == NODE_LOGICAL || node->kind == NODE_CONDITIONAL)
         return may_fold(node->children[0], depth);
@@ -228,7 +256,7 @@ static void probe_if(struct checker *c, const struct node *node)
 static bool may_be_void(const struct node *node)
 {
     return node->kind == NODE_CALL || node->kind == NODE_CONDITIONAL || node->kind == NODE_PRINT ||
-           node->kind == NODE_ASSERT;
+           node->kind == NODE_ASSERT || node->kind == NODE_BARRIER;
 }
 
 static void probe_return(struct checker *c, const struct node *node)
@@ -261,20 +289,27 @@ static void probe_statement(struct checker *c, const struct node *node)
     }
 }
 
+static void probe_params(struct checker *c, bool views)
+{
+    VEC_EACH (param, &c->decl->params)
+        if ((*param)->is_view == views)
+            attempt_check(&(struct attempt){c, try_param, .symbol = *param});
+}
+
 static void probe_function(struct checker *c)
 {
     const struct decl *decl = c->decl;
     function_start(c);
     attempt_check(&(struct attempt){c, try_result});
-    for (int views = 0; views < 2; views++)
-        VEC_EACH (param, &decl->params)
-            if ((*param)->is_view == views)
-                attempt_check(&(struct attempt){c, try_param, .symbol = *param});
+    probe_params(c, false);
+    if (!attempt_check(&(struct attempt){c, try_group_size}))
+        scan(c, decl->group_size);
+    probe_params(c, true);
     probe_with(c, try_range, decl->range);
     probe_statement(c, decl->body);
 }
 
-void probe_generic(struct checker *c, const struct decl *decl)
+void probe_declaration(struct checker *c, const struct decl *decl)
 {
     struct checker probe = checker_for(c, decl);
     probe.is_probe = true;

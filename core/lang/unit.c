@@ -108,6 +108,11 @@ static bool has_all_defaults(const struct decl *decl)
     return true;
 }
 
+static void check_with_defaults(struct checker *c, const struct decl *decl)
+{
+    instantiate(c, decl, (struct generic_value[MAX_GENERICS]){0}, (struct location){0});
+}
+
 static void check_item(struct checker *c, const struct node *item)
 {
     const struct decl *decl = item->symbol ? item->symbol->decl : NULL;
@@ -115,10 +120,10 @@ static void check_item(struct checker *c, const struct node *item)
         check_statement(c, item, NULL);
     else if (item->symbol->kind == SYMBOL_FUNCTION && !decl->body)
         return;
-    else if (has_all_defaults(decl))
-        instantiate(c, decl, (struct generic_value[MAX_GENERICS]){0}, (struct location){0});
-    else
-        probe_generic(c, decl);
+    else if (decl->is_kernel && has_all_defaults(decl))
+        check_with_defaults(c, decl);
+    else if (!has_all_defaults(decl) || !probe_attempt(c, check_with_defaults, decl))
+        probe_declaration(c, decl);
 }
 
 void unit_check(struct arena *arena, struct unit *unit)
@@ -128,7 +133,7 @@ void unit_check(struct arena *arena, struct unit *unit)
     VEC_EACH (item, &unit->module.items)
         check_item(c, *item);
     VEC_EACH (prototype, &unit->module.prototypes)
-        check_prototype(c, *prototype);
+        probe_attempt(c, check_prototype, *prototype);
 }
 
 int unit_kernel_count(const struct unit *unit)
