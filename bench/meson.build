@@ -1,4 +1,4 @@
-# The benchmark compiles the CPU's and CUDA's peers on the machine where it runs. A machine with an
+# The benchmark compiles the OpenMP and CUDA peers on the machine where it runs. A machine with an
 # OpenCL or Vulkan driver seldom has the headers, so those peers are built here, beside it.
 opencl_dep = dependency('OpenCL', required: false, disabler: true)
 vulkan_dep = dependency('vulkan', required: false, disabler: true)
@@ -13,13 +13,19 @@ if not cc.has_function('shaderc_compiler_initialize', dependencies: shaderc_dep)
     link_args: ['-lstdc++', '-lm', '-s', '-Wl,--exclude-libs,ALL'],
   )
 endif
-foreach platform, needs : {'opencl': [opencl_dep], 'vulkan': [vulkan_dep, shaderc_dep]}
-  foreach peer : ['compiler', 'empty']
+built_peers = [
+  ['opencl', [opencl_dep], ['compiler', 'empty']],
+  ['pocl', [opencl_dep], ['histogram', 'tiled_matmul', 'transpose', 'tree_sum']],
+  ['vulkan', [vulkan_dep, shaderc_dep], ['compiler', 'empty']],
+]
+foreach entry : built_peers
+  platform = entry[0]
+  foreach peer : entry[2]
     shared_module(
       platform + '-' + peer,
       'peers' / platform / peer + '.c',
       name_prefix: '',
-      dependencies: needs,
+      dependencies: entry[1],
     )
   endforeach
 endforeach

@@ -120,7 +120,6 @@ static double time_batch(side *run, const struct trial *trial, long count)
 /* This is also the warm-up. */
 static long find_batch(side *run, const struct trial *trial)
 {
-    run(trial, 1);
     long count = 1;
     while (time_batch(run, trial, count) < shortest_round_seconds)
         count *= 2;
@@ -159,6 +158,11 @@ static struct figures probe_steady(const struct row *row, const char *scratch)
 
     side *const sides[] = {run_weft, row->baseline ? run_baseline : run_peer};
     int side_count = row->platform || row->baseline ? 2 : 1;
+    for (int s = 0; s < side_count; s++)
+        sides[s](&trial, 1);
+    if (side_count == 2)
+        compare_outputs(&trial);
+
     long batches[2] = {0};
     double times[2][ROUNDS] = {0};
     for (int s = 0; s < side_count; s++)
@@ -166,7 +170,8 @@ static struct figures probe_steady(const struct row *row, const char *scratch)
     for (int round = 0; round < ROUNDS; round++)
         for (int s = 0; s < side_count; s++)
             times[s][round] = time_batch(sides[s], &trial, batches[s]) / (double)batches[s];
-    if (side_count == 2)
+    /* By now the sides have made different numbers of launches. */
+    if (side_count == 2 && !row->workload->accumulates)
         compare_outputs(&trial);
     return (struct figures){median(times[0], ROUNDS), median(times[1], ROUNDS)};
 }

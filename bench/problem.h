@@ -26,7 +26,8 @@ struct workload {
     void (*prepare)(struct problem *problem, int64_t size);
     /* An element agrees if it is this near the peer's, as a share of the peer's largest. */
     double tolerance;
-    double outliers; /* the share of elements that need not agree */
+    double outliers;  /* the share of elements that need not agree */
+    bool accumulates; /* each launch adds to the outputs */
 };
 
 /* Uniform in [0, 1), and the same in every run. */

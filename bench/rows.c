@@ -21,6 +21,7 @@ static const struct platform cuda = {
 };
 
 static const struct platform opencl = {"opencl"};
+static const struct platform pocl = {"pocl"};
 static const struct platform vulkan = {"vulkan"};
 
 static void prepare_mandelbrot(struct problem *problem, int64_t side)
@@ -63,7 +64,7 @@ static void prepare_triad(struct problem *problem, int64_t length)
     add_number(problem, WEFT_F32, 3);
 }
 
-static void prepare_stencil(struct problem *problem, int64_t side)
+static void prepare_image(struct problem *problem, int64_t side)
 {
     add_output(problem, WEFT_F32, WEFT_SHAPE(side, side));
     add_random_floats(problem, WEFT_SHAPE(side, side), -1, 1);
@@ -91,6 +92,20 @@ static void prepare_diffusion(struct problem *problem, int64_t side)
     add_number(problem, WEFT_F32, 0.1);
 }
 
+static void prepare_tree_sum(struct problem *problem, int64_t length)
+{
+    add_output(problem, WEFT_F32, WEFT_SHAPE((length + 255) / 256));
+    add_random_floats(problem, WEFT_SHAPE(length), -1, 1);
+}
+
+static void prepare_histogram(struct problem *problem, int64_t length)
+{
+    add_output(problem, WEFT_I32, WEFT_SHAPE(256));
+    uint8_t *bytes = add_input(problem, WEFT_U8, WEFT_SHAPE(length));
+    for (int64_t i = 0; i < length; i++)
+        bytes[i] = (uint8_t)(256 * random_fraction(problem));
+}
+
 static void prepare_empty(struct problem *problem, int64_t length)
 {
     add_input(problem, WEFT_F32, WEFT_SHAPE(length));
@@ -102,9 +117,13 @@ static const struct workload nbody = {"nbody", prepare_nbody, 1e-5};
 static const struct workload black_scholes = {"black_scholes", prepare_black_scholes, 1e-5};
 static const struct workload matmul = {"matmul", prepare_matmul, 1e-5};
 static const struct workload triad = {"triad", prepare_triad, 1e-6};
-static const struct workload stencil = {"stencil", prepare_stencil, 1e-6};
+static const struct workload stencil = {"stencil", prepare_image, 1e-6};
 static const struct workload csr = {"csr", prepare_csr, 1e-6};
 static const struct workload diffusion = {"diffusion", prepare_diffusion, 1e-6};
+static const struct workload tree_sum = {"tree_sum", prepare_tree_sum, 0};
+static const struct workload tiled_matmul = {"tiled_matmul", prepare_matmul, 1e-5};
+static const struct workload transpose = {"transpose", prepare_image, 0};
+static const struct workload histogram = {"histogram", prepare_histogram, 0, .accumulates = true};
 static const struct workload empty = {"empty", prepare_empty};
 
 const struct row rows[] = {
@@ -115,6 +134,10 @@ const struct row rows[] = {
     {"cpu", "triad", &triad, 64 * MEGA, &openmp, SPEED_AT_LEAST, 0.9},
     {"cpu", "stencil", &stencil, 4096, &openmp, SPEED_AT_LEAST, 0.9},
     {"cpu", "csr", &csr, MEGA, &openmp, SPEED_AT_LEAST, 0.9},
+    {"cpu", "tree-sum", &tree_sum, 16 * MEGA, &pocl, SPEED_AT_LEAST, 20},
+    {"cpu", "tiled-matmul", &tiled_matmul, 1024, &pocl, SPEED_AT_LEAST, 10},
+    {"cpu", "transpose", &transpose, 4096, &pocl, SPEED_AT_LEAST, 1},
+    {"cpu", "histogram", &histogram, 16 * MEGA, &pocl, SPEED_AT_LEAST, 1},
     {"cpu", "empty-launch", &empty, 1, NULL, UNDER, 1e-6},
     {"cpu", "first-launch", &triad, 1024, &openmp, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
     {"cpu", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
@@ -123,6 +146,10 @@ const struct row rows[] = {
     {"cuda", "triad", &triad, 64 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "matmul", &matmul, 4096, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "diffusion", &diffusion, 512, &cuda, SPEED_AT_LEAST, 0.95},
+    {"cuda", "tree-sum", &tree_sum, 16 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
+    {"cuda", "tiled-matmul", &tiled_matmul, 4096, &cuda, SPEED_AT_LEAST, 0.95},
+    {"cuda", "transpose", &transpose, 16384, &cuda, SPEED_AT_LEAST, 0.95},
+    {"cuda", "histogram", &histogram, 256 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "empty-launch", &empty, 1, &cuda, TIME_AT_MOST, 1.2},
     {"cuda", "first-launch", &triad, 1024, &cuda, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
     {"cuda", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
@@ -133,6 +160,10 @@ const struct row rows[] = {
     {"vulkan", "stencil", &stencil, 16384, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
     {"vulkan", "black-scholes", &black_scholes, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.8,
      .baseline = "cuda"},
+    {"vulkan", "tree-sum", &tree_sum, 16 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"vulkan", "tiled-matmul", &tiled_matmul, 4096, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"vulkan", "transpose", &transpose, 16384, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"vulkan", "histogram", &histogram, 256 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
     {"vulkan", "empty-launch", &empty, 1, &vulkan, TIME_AT_MOST, 1.5},
     {"vulkan", "first-launch", &triad, 1024, &vulkan, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
     {"vulkan", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
@@ -142,6 +173,10 @@ const struct row rows[] = {
     {"opencl", "stencil", &stencil, 16384, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
     {"opencl", "black-scholes", &black_scholes, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.8,
      .baseline = "cuda"},
+    {"opencl", "tree-sum", &tree_sum, 16 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"opencl", "tiled-matmul", &tiled_matmul, 4096, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"opencl", "transpose", &transpose, 16384, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"opencl", "histogram", &histogram, 256 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
     {"opencl", "empty-launch", &empty, 1, &opencl, TIME_AT_MOST, 1.3},
     {"opencl", "first-launch", &triad, 1024, &opencl, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
     {"opencl", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},

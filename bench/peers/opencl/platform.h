@@ -1,67 +1,21 @@
-/* Peers use OpenCL directly, in a context and an in-order queue of their own. */
+/* Peers run on the OpenCL device that Weft opened. */
 #ifndef WEFT_BENCH_PEERS_OPENCL_PLATFORM_H
 #define WEFT_BENCH_PEERS_OPENCL_PLATFORM_H
 
-#include "../peer.h"
+#include "queue.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_LISTED = 64
-};
-
-static cl_context context;
-static cl_command_queue queue;
-
-static void check(cl_int result)
+static bool has_name(cl_device_id device, const char *wanted)
 {
-    if (result) {
-        fprintf(stderr, "peer: OpenCL failed with error %d\n", result);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static cl_device_id find_device(cl_platform_id platform, const char *wanted)
-{
-    cl_device_id devices[MAX_LISTED];
-    cl_uint count = 0;
-    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_LISTED, devices, &count);
-    for (cl_uint i = 0; i < count && i < MAX_LISTED; i++) {
-        char name[256];
-        check(clGetDeviceInfo(devices[i], CL_DEVICE_NAME, sizeof name, name, NULL));
-        if (strcmp(name, wanted) == 0)
-            return devices[i];
-    }
-    return NULL;
+    char name[256];
+    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
+    return strcmp(name, wanted) == 0;
 }
 
 void peer_open(const char *device_name)
 {
-    cl_platform_id platforms[MAX_LISTED];
-    cl_uint count;
-    check(clGetPlatformIDs(MAX_LISTED, platforms, &count));
-    cl_device_id device = NULL;
-    for (cl_uint i = 0; i < count && i < MAX_LISTED && !device; i++)
-        device = find_device(platforms[i], device_name);
-    check(device ? CL_SUCCESS : CL_DEVICE_NOT_FOUND);
-    cl_int result;
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &result);
-    check(result);
-    queue = clCreateCommandQueue(context, device, 0, &result);
-    check(result);
-}
-
-static cl_program build_program(const char *source, const char *flags)
-{
-    cl_int result;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &result);
-    check(result);
-    check(clBuildProgram(program, 0, NULL, flags, NULL, NULL));
-    return program;
+    open_queue(has_name, device_name);
 }
 
 void *peer_upload(const void *data, size_t bytes)
@@ -70,11 +24,6 @@ void *peer_upload(const void *data, size_t bytes)
     cl_mem copy = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, (void *)data, &result);
     check(result);
     return copy;
-}
-
-void peer_wait(void)
-{
-    check(clFinish(queue));
 }
 
 #endif
