@@ -2,6 +2,7 @@
  * work is done by the time its call returns, so a stream is no more than a team of threads. */
 #include "backends/cpu/compiler.h"
 #include "backends/cpu/loader.h"
+#include "backends/cpu/local_blocks.h"
 #include "backends/cpu/memory.h"
 
 #include <dlfcn.h>
@@ -174,14 +175,16 @@ static weft_status cpu_launch(struct backend_stream *stream, struct backend_prog
                               const struct plan *plan, const struct address *buffers,
                               const struct dispatch *dispatch)
 {
-    void *pointers[MAX_KERNEL_PARAMS + 1];
+    void *pointers[JOB_BUFFERS];
     for (int i = 0; i < plan->buffer_count + plan->uses_log; i++)
         pointers[i] = heap_pointer(buffers[i]);
-    return team_run(&stream->team, (struct job){.run = program->entry,
-                                                .buffers = pointers,
-                                                .arguments = dispatch->arguments,
-                                                .last = dispatch->groups[0],
-                                                .work = dispatch->work});
+    struct job job = {.run = program->entry,
+                      .buffers = pointers,
+                      .arguments = dispatch->arguments,
+                      .last = dispatch->groups[0],
+                      .work = dispatch->work};
+    return plan->local_block_bytes ? run_with_local_blocks(&stream->team, stream->heap, plan, job)
+                                   : team_run(&stream->team, job);
 }
 
 const struct backend cpu_backend = {

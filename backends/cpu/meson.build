@@ -3,6 +3,7 @@ weft_sources += files(
   'compiler.c',
   'deputy.c',
   'loader.c',
+  'local_blocks.c',
   'memory.c',
   'processor.c',
   'scratch.c',

@@ -53,6 +53,10 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
         text_add(out, "    const struct arguments args = *(const struct arguments *)block;\n");
     for (int i = 0; i < interface->buffers.count; i++)
         text_format(out, "    void *const buffer%d = buffers[%d];\n", i, i);
+    if (interface->local_block_bytes)
+        text_format(out,
+                    "    char *const local_block = __builtin_assume_aligned(buffers[%d], 64);\n",
+                    interface->buffers.count);
 }
 
 #define DIALECT(bit_masks, ...)                                                         \
@@ -76,12 +80,14 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 #define PORTABLE_HAS_FMA false
 #endif
 
+#define LANES TARGET_LANES, .max_declared_local_bytes = CPU_STACK_BYTES / 4
+
 static const struct target targets[] = {
-    [CPU_PORTABLE] = {TARGET_LANES, .has_fma = PORTABLE_HAS_FMA, .vector_bytes = 16,
+    [CPU_PORTABLE] = {LANES, .has_fma = PORTABLE_HAS_FMA, .vector_bytes = 16,
                       .dialect = DIALECT(false, vector_mask_spellings)},
-    [CPU_AVX2] = {TARGET_LANES, .has_fma = true, .vector_bytes = 32, .has_masked_moves = true,
+    [CPU_AVX2] = {LANES, .has_fma = true, .vector_bytes = 32, .has_masked_moves = true,
                   .dialect = DIALECT(false, avx2_spellings, x86_spellings, vector_mask_spellings)},
-    [CPU_AVX512] = {TARGET_LANES, .has_fma = true, .vector_bytes = 64, .has_masked_moves = true,
+    [CPU_AVX512] = {LANES, .has_fma = true, .vector_bytes = 64, .has_masked_moves = true,
                     .dialect = DIALECT(true, avx512_spellings, x86_spellings)},
 };
 

@@ -12,7 +12,8 @@ enum cpu_isa {
 
 const struct target *cpu_target(enum cpu_isa isa);
 
-/* The generated function: runs tiles first to last - 1. `buffers` has the plan's, then the log.
+/* The generated function: runs tiles first to last - 1. `buffers` has the plan's, then the log,
+ * then the local block if the plan has one, which is aligned to 64 bytes and no other thread's.
  * It must be built with -ffp-contract=off (the compiler has fused what may be) and linked to libm.
  * It uses up to CPU_STACK_BYTES of stack. */
 typedef void cpu_entry(void *const *buffers, const void *arguments, int64_t first, int64_t last);

@@ -51,10 +51,12 @@ static int64_t now(void)
     return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
 }
 
-static void run_here(const struct job *job, int64_t first, int64_t last)
+static void run_here(const struct job *job, int thread, int64_t first, int64_t last)
 {
+    void *const *buffers =
+        job->thread_count ? job->buffers + (int64_t)thread * JOB_BUFFERS : job->buffers;
     float_mode saved = float_mode_enter();
-    job->run(job->buffers, job->arguments, first, last);
+    job->run(buffers, job->arguments, first, last);
     float_mode_leave(saved);
 }
 
@@ -74,13 +76,14 @@ static void divide(const struct job *job, int threads, struct schedule *out)
     }
 }
 
-static void run_stretch(const struct job *job, struct stretch *stretch, int64_t run_length)
+static void run_stretch(const struct job *job, int thread, struct stretch *stretch,
+                        int64_t run_length)
 {
     /* Looking first leaves a finished stretch's cache line shared. */
     while (atomic_load_explicit(&stretch->next, memory_order_relaxed) < stretch->end) {
         int64_t first = atomic_fetch_add_explicit(&stretch->next, run_length, memory_order_relaxed);
         if (first < stretch->end)
-            run_here(job, first, smaller(first + run_length, stretch->end));
+            run_here(job, thread, first, smaller(first + run_length, stretch->end));
     }
 }
 
@@ -94,16 +97,17 @@ static void run_shared(void *context)
 #pragma omp parallel default(none) shared(job, schedule)
     {
         int own = omp_get_thread_num();
-        int count = own == 0 || thread_has_stack() ? schedule.stretch_count : 0;
+        bool has_buffers = !job->thread_count || own < job->thread_count;
+        int count = own == 0 || (has_buffers && thread_has_stack()) ? schedule.stretch_count : 0;
         for (int i = 0; i < count; i++)
-            run_stretch(job, &schedule.stretches[(own + i) % count], schedule.run_length);
+            run_stretch(job, own, &schedule.stretches[(own + i) % count], schedule.run_length);
     }
 }
 
 static void run_alone(void *context)
 {
     const struct job *job = context;
-    run_here(job, job->first, job->last);
+    run_here(job, 0, job->first, job->last);
 }
 
 /* An estimate knows nothing of loops that depend on the data, so the clock has the last word. This
@@ -113,7 +117,7 @@ static bool sample_is_slow(struct job *job)
     int64_t first = job->first;
     job->first += (job->last - first - 1) / SAMPLE_DIVISOR + 1;
     int64_t start = now();
-    run_here(job, first, job->first);
+    run_here(job, 0, first, job->first);
     return now() - start > 2 * WAKE_NANOSECONDS / SAMPLE_DIVISOR;
 }
 

@@ -4,6 +4,11 @@
 
 #include "backends/cpu/deputy.h"
 #include "backends/cpu/target.h"
+#include "ir/signature.h"
+
+enum {
+    JOB_BUFFERS = MAX_KERNEL_PARAMS + 2 /* with the log and the local block */
+};
 
 struct job {
     cpu_entry *run;
@@ -11,6 +16,9 @@ struct job {
     const void *arguments;
     int64_t first, last; /* tiles first to last - 1 */
     double work;         /* a rough count of instructions */
+    /* If not 0, no more threads than this take part, and each has its own JOB_BUFFERS of `buffers`.
+     */
+    int thread_count;
 };
 
 /* One thread uses it at a time. */

@@ -16,6 +16,7 @@ enum {
 struct backend_device {
     struct driver driver;
     struct nvrtc nvrtc;
+    struct target target;
     int64_t memory_bytes;
     struct pool *pool; /* its stream's, which gives up spare memory to load a kernel */
 };
@@ -60,9 +61,11 @@ static weft_status cuda_count_devices(int *count)
     return WEFT_OK;
 }
 
-static weft_status describe_device(struct driver *driver, int index, struct device_info *info)
+static weft_status describe_device(struct backend_device *device, int index,
+                                   struct device_info *info)
 {
-    *info = (struct device_info){.is_gpu = true, .target = cuda_target()};
+    struct driver *driver = &device->driver;
+    *info = (struct device_info){.is_gpu = true, .target = &device->target};
     size_t bytes = 0;
     CUresult result = driver->cuDeviceGet(&driver->device, index);
     if (!result)
@@ -71,9 +74,11 @@ static weft_status describe_device(struct driver *driver, int index, struct devi
         result = driver->cuDeviceTotalMem(&bytes, driver->device);
     (void)snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", driver->major, driver->minor);
     info->memory_bytes = info->max_buffer_bytes = (int64_t)bytes;
-    info->local_memory_bytes =
+    device->target = *cuda_target();
+    device->target.max_local_bytes =
         driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    info->max_group_items = driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    device->target.max_group_items =
+        driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->compute_units = driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     return driver_check(driver, result, "describe the device");
 }
@@ -97,7 +102,7 @@ static weft_status cuda_open(int index, struct backend_device **out, struct devi
     if (!device)
         return out_of_memory();
     struct driver *driver = &device->driver;
-    if (driver_start(driver) || describe_device(driver, index, info) ||
+    if (driver_start(driver) || describe_device(device, index, info) ||
         find_compiler(device, info) ||
         driver_check(driver, driver->cuDevicePrimaryCtxRetain(&driver->context, driver->device),
                      "open the device")) {
@@ -275,6 +280,31 @@ static CUresult load_function(const struct driver *driver, const void *image, co
     return result;
 }
 
+/* A function may have more than 48 KiB of shared memory only if it has asked for that. */
+static weft_status prepare_groups(const struct driver *driver, const struct plan *plan,
+                                  CUfunction function)
+{
+    int most_items = 0;
+    bool entered = driver_enter(driver);
+    CUresult result =
+        driver->cuFuncGetAttribute(&most_items, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    if (!result && plan->local_block_bytes)
+        result =
+            driver->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       (int)plan->local_block_bytes);
+    if (finish(driver, entered, result, "load a kernel"))
+        return error_status();
+    return plan_check_group(plan, most_items);
+}
+
+static void cuda_unload(struct backend_device *device, struct backend_program *program)
+{
+    bool entered = driver_enter(&device->driver);
+    device->driver.cuModuleUnload(program->module);
+    driver_leave(&device->driver, entered);
+    free(program);
+}
+
 static weft_status cuda_load(struct backend_device *device, const struct plan *plan,
                              const struct ir_kernel *kernel, const struct binary *binary,
                              struct backend_program **out)
@@ -288,30 +318,29 @@ static weft_status cuda_load(struct backend_device *device, const struct plan *p
     CUresult result = load_function(driver, binary->bytes, plan->entry, program);
     if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(device->pool))
         result = load_function(driver, binary->bytes, plan->entry, program);
-    if (result)
+    if (finish(driver, entered, result, "load a kernel")) {
         free(program);
+        return error_status();
+    }
+    weft_status status = prepare_groups(driver, plan, program->function);
+    if (status)
+        cuda_unload(device, program);
     else
         *out = program;
-    return finish(driver, entered, result, "load a kernel");
-}
-
-static void cuda_unload(struct backend_device *device, struct backend_program *program)
-{
-    bool entered = driver_enter(&device->driver);
-    device->driver.cuModuleUnload(program->module);
-    driver_leave(&device->driver, entered);
-    free(program);
+    return status;
 }
 
 static CUresult queue_kernel(const struct backend_stream *stream, CUfunction function,
-                             const int64_t *groups, const int *size, void **parameters)
+                             const int64_t *groups, const struct plan *plan, void **parameters)
 {
+    const int *size = plan->group_size;
     /* The driver checks the real limits, but would not see the bits that a cast drops. */
     if ((groups[0] | groups[1] | groups[2]) > INT32_MAX)
         return CUDA_ERROR_INVALID_VALUE;
     return stream->driver->cuLaunchKernel(function, (unsigned)groups[0], (unsigned)groups[1],
                                           (unsigned)groups[2], (unsigned)size[0], (unsigned)size[1],
-                                          (unsigned)size[2], 0, stream->handle, parameters, NULL);
+                                          (unsigned)size[2], (unsigned)plan->local_block_bytes,
+                                          stream->handle, parameters, NULL);
 }
 
 static weft_status cuda_launch(struct backend_stream *stream, struct backend_program *program,
@@ -330,10 +359,10 @@ static weft_status cuda_launch(struct backend_stream *stream, struct backend_pro
 
     const int64_t *groups = dispatch->groups;
     bool entered = driver_enter(stream->driver);
-    CUresult result = queue_kernel(stream, program->function, groups, plan->group_size, parameters);
+    CUresult result = queue_kernel(stream, program->function, groups, plan, parameters);
     /* A launch allocates when its kernel needs more private memory than any before. */
     if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(stream->pool))
-        result = queue_kernel(stream, program->function, groups, plan->group_size, parameters);
+        result = queue_kernel(stream, program->function, groups, plan, parameters);
     return finish(stream->driver, entered, result, "launch a kernel");
 }
 

@@ -36,6 +36,8 @@
     X(cuModuleLoadData)          \
     X(cuModuleUnload)            \
     X(cuModuleGetFunction)       \
+    X(cuFuncGetAttribute)        \
+    X(cuFuncSetAttribute)        \
     X(cuLaunchKernel)
 
 struct driver {

@@ -229,6 +229,8 @@ static weft_status opencl_launch(struct backend_stream *stream, struct backend_p
     /* A launch allocates when its kernel needs more private memory than any before. */
     if (is_out_of_memory(result) && pool_trim(stream->pool) && !queue_finish(&stream->queue))
         result = opencl_enqueue(queue, program, plan, buffers, dispatch);
+    if (result && opencl_explain_refusal(program, plan, result))
+        return error_status();
     return queued(stream, result, "launch a kernel");
 }
 

@@ -10,7 +10,9 @@
 
 enum {
     OLDEST_PTX_MAJOR = 7,
-    BUFFER_GRANULE = 256
+    BUFFER_GRANULE = 256,
+    /* NVIDIA's driver is reported to add a few bytes of its own to a kernel's local memory. */
+    NVIDIA_LOCAL_BYTES = 16
 };
 
 static int64_t number(const struct backend_device *device, cl_device_info name)
@@ -67,16 +69,20 @@ static struct opencl_abilities find_abilities(struct arena *arena,
 {
     const char *extensions = device_text(arena, device, CL_DEVICE_EXTENSIONS);
     int64_t floats = number(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    bool is_nvidia = strstr(platform_text(arena, device, CL_PLATFORM_VENDOR), "NVIDIA");
+    int64_t local_bytes =
+        number(device, CL_DEVICE_LOCAL_MEM_SIZE) - (is_nvidia ? NVIDIA_LOCAL_BYTES : 0);
     return (struct opencl_abilities){
         .has_f64 = strstr(extensions, "cl_khr_fp64"),
         .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
                              strstr(extensions, "cl_khr_int64_extended_atomics"),
         .has_fma = floats & CL_FP_FMA,
         .divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
-        .has_ptx = strstr(platform_text(arena, device, CL_PLATFORM_VENDOR), "NVIDIA") &&
-                   number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= OLDEST_PTX_MAJOR,
+        .has_ptx =
+            is_nvidia && number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= OLDEST_PTX_MAJOR,
         .is_cpu = number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
         .max_group_items = max_group_items(device),
+        .max_local_bytes = lesser(local_bytes, MAX_LOCAL_BYTES),
     };
 }
 
@@ -99,8 +105,6 @@ static void describe(struct arena *arena, void *context)
         .is_gpu = opencl_is_gpu(&device->cl, device->id),
         .memory_bytes = device->memory_bytes,
         .max_buffer_bytes = device->max_buffer_bytes,
-        .local_memory_bytes = number(device, CL_DEVICE_LOCAL_MEM_SIZE),
-        .max_group_items = device->abilities.max_group_items,
         .compute_units = (int)number(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         .target = &device->target.target,
     };

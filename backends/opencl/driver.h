@@ -32,6 +32,7 @@
     X(clReleaseProgram)          \
     X(clCreateKernel)            \
     X(clReleaseKernel)           \
+    X(clGetKernelWorkGroupInfo)  \
     X(clSetKernelArg)            \
     X(clEnqueueNDRangeKernel)
 

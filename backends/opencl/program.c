@@ -5,6 +5,7 @@
 #include "runtime/pool.h"
 #include "runtime/process.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,4 +200,27 @@ cl_int opencl_enqueue(cl_command_queue queue, struct backend_program *program,
     if (spilled)
         cl->clReleaseMemObject(spilled);
     return result;
+}
+
+/* Only a refusal is explained, since some drivers run larger groups than they say they can. */
+weft_status opencl_explain_refusal(const struct backend_program *program, const struct plan *plan,
+                                   cl_int result)
+{
+    if (result != CL_INVALID_WORK_GROUP_SIZE && result != CL_OUT_OF_RESOURCES)
+        return WEFT_OK;
+    const struct backend_device *device = program->device;
+    cl_ulong bytes = 0,
+             most_bytes = opencl_number(&device->cl, device->id, CL_DEVICE_LOCAL_MEM_SIZE);
+    device->cl.clGetKernelWorkGroupInfo(program->kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                        sizeof bytes, &bytes, NULL);
+    if (bytes > most_bytes)
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "'%s' needs %" PRIu64
+                         " bytes of local memory, with what the driver adds, but "
+                         "this device's limit is %" PRIu64 "; use less @localmem",
+                         plan->name, bytes, most_bytes);
+    size_t most_items = MAX_GROUP_ITEMS;
+    device->cl.clGetKernelWorkGroupInfo(program->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                        sizeof most_items, &most_items, NULL);
+    return plan_check_group(plan, (int64_t)most_items);
 }

@@ -17,5 +17,9 @@ void opencl_unload(struct backend_device *device, struct backend_program *progra
 cl_int opencl_enqueue(cl_command_queue queue, struct backend_program *program,
                       const struct plan *plan, const struct address *buffers,
                       const struct dispatch *dispatch);
+/* Fails, with both numbers, if a limit on this kernel's groups explains why a launch gave `result`.
+ */
+weft_status opencl_explain_refusal(const struct backend_program *program, const struct plan *plan,
+                                   cl_int result);
 
 #endif

@@ -54,13 +54,10 @@ static weft_status connect_to(struct backend_device *device)
 static void describe(const struct backend_device *device, struct device_info *info)
 {
     const struct vulkan_survey *survey = &device->survey;
-    int group_items = survey->abilities.max_group_items;
     *info = (struct device_info){
         .is_gpu = device->is_gpu,
         .memory_bytes = device->memory_bytes,
         .max_buffer_bytes = device->max_buffer_bytes,
-        .local_memory_bytes = survey->properties.limits.maxComputeSharedMemorySize,
-        .max_group_items = group_items < MAX_GROUP_ITEMS ? group_items : MAX_GROUP_ITEMS,
         .compute_units = survey->compute_units,
         .target = &device->target.target,
     };

@@ -2,6 +2,7 @@
 
 #include "ir/interface.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Moves a step's value, or bytes of the frame, into the argument block. */
@@ -113,4 +114,15 @@ bool plan_prepare(const struct plan *plan, const int64_t *frame, struct dispatch
     out->frame = frame;
     out->work = (double)(int64_t)values[recipe->work_step];
     return true;
+}
+
+weft_status plan_check_group(const struct plan *plan, int64_t most_items)
+{
+    int items = plan->group_size[0] * plan->group_size[1] * plan->group_size[2];
+    if (items <= most_items)
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_ARGUMENT,
+                     "'%s' has groups of %d work-items, but this device's limit for it is %" PRId64
+                     "; use smaller groups, or keep fewer values in each work-item",
+                     plan->name, items, most_items);
 }

@@ -3,6 +3,7 @@
 #ifndef WEFT_IR_PLAN_H
 #define WEFT_IR_PLAN_H
 
+#include "base/error.h"
 #include "ir/log.h"
 #include "ir/signature.h"
 
@@ -45,5 +46,8 @@ const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel
 /* Fills `out` for a launch with a non-empty range and the facts that the plan was made for. False
  * if the variant rests on something that is not true of this frame: another is needed. */
 bool plan_prepare(const struct plan *plan, const int64_t *frame, struct dispatch *out);
+
+/* Fails, with both numbers, if a group has more items than the driver can run of this kernel. */
+weft_status plan_check_group(const struct plan *plan, int64_t most_items);
 
 #endif

@@ -18,7 +18,10 @@ void check_features(const struct ir_kernel *kernel)
         require(kernel, node, node->type, target->missing_types, "");
         for (int i = 0; i < node->operand_count; i++)
             require(kernel, node, node->operands[i]->type, target->missing_types, "");
-        if (node->kind == IR_ATOMIC)
+        if (node->kind == IR_ATOMIC && node->array->space == SPACE_LOCAL)
+            require(kernel, node, node->type, target->missing_local_atomic_types,
+                    "atomics in local memory as wide as ");
+        else if (node->kind == IR_ATOMIC)
             require(kernel, node, node->type, target->missing_atomic_types, "atomics as wide as ");
     }
 }

@@ -20,10 +20,9 @@ struct device_info {
     bool is_gpu;
     int64_t memory_bytes;
     char driver[128]; /* its name and version */
-    int64_t max_buffer_bytes, local_memory_bytes;
-    int max_group_items;
-    int compute_units; /* threads of a CPU, multiprocessors of a GPU */
-    const struct target *target;
+    int64_t max_buffer_bytes;
+    int compute_units;           /* threads of a CPU, multiprocessors of a GPU */
+    const struct target *target; /* which also has the limits on a group */
 };
 
 struct address {

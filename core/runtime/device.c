@@ -51,7 +51,8 @@ static void list_features(const struct device_info *info, char *out, size_t size
         {"f64", target->missing_types & SCALAR_SET(F64)},
         {"8bit", target->missing_types & (SCALAR_SET(I8) | SCALAR_SET(U8))},
         {"16bit", target->missing_types & (SCALAR_SET(I16) | SCALAR_SET(U16) | SCALARS_HALF)},
-        {"atomic64", target->missing_atomic_types & (SCALAR_SET(I64) | SCALAR_SET(U64))},
+        {"atomic64", (target->missing_atomic_types | target->missing_local_atomic_types) &
+                         (SCALAR_SET(I64) | SCALAR_SET(U64))},
         {info->features, !*info->features},
     };
     *out = '\0';
@@ -64,7 +65,7 @@ static void list_features(const struct device_info *info, char *out, size_t size
 
 static void describe(weft_device *device, const struct choice *choice)
 {
-    int group_items = device->info.max_group_items;
+    const struct target *target = device->info.target;
     list_features(&device->info, device->features, sizeof device->features);
     device->description = (weft_device_info){
         .size = sizeof(weft_device_info),
@@ -77,8 +78,8 @@ static void describe(weft_device *device, const struct choice *choice)
         .memory_bytes = device->info.memory_bytes,
         .driver = device->info.driver,
         .max_buffer_bytes = device->info.max_buffer_bytes,
-        .local_memory_bytes = device->info.local_memory_bytes,
-        .max_group_items = group_items < MAX_GROUP_ITEMS ? group_items : MAX_GROUP_ITEMS,
+        .local_memory_bytes = target->max_local_bytes ? target->max_local_bytes : MAX_LOCAL_BYTES,
+        .max_group_items = target->max_group_items ? target->max_group_items : MAX_GROUP_ITEMS,
     };
 }
 

@@ -20,8 +20,6 @@ enum {
     HUGE_PAGE = 2 << 20,
     HEAD_STEP = 4096 + 5 * 256,
     HEAD_LENGTHS = 16,
-    /* More than any GPU has, so that a kernel which runs on one runs here. */
-    LOCAL_MEMORY_BYTES = 256 << 10,
 };
 
 /* 0 if the file holds no number. */
@@ -47,8 +45,6 @@ static int64_t memory_limit(void)
 void heap_start(struct heap *heap, struct device_info *info)
 {
     info->memory_bytes = info->max_buffer_bytes = heap->limit = memory_limit();
-    info->local_memory_bytes = LOCAL_MEMORY_BYTES;
-    info->max_group_items = MAX_GROUP_ITEMS;
 }
 
 static char *round_down(char *address, size_t unit)

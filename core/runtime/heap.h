@@ -16,7 +16,7 @@ struct backend_memory {
     int64_t size;
 };
 
-/* Also fills in the device's memory and limits. */
+/* Also fills in the device's memory sizes. */
 void heap_start(struct heap *heap, struct device_info *info);
 
 weft_status heap_allocate(struct heap *heap, int64_t bytes, bool zeroed,

@@ -19,7 +19,7 @@
 #define DEFINE_IN_CONTEXT(name, parameters, ...) \
     DEFINE(name, parameters, fake.strays += contexts[depth] != PRIMARY; __VA_ARGS__)
 
-struct fake fake = {.architecture = 90};
+struct fake fake = {.architecture = 90, .function_threads = FAKE_BLOCK_THREADS};
 
 static _Thread_local CUcontext contexts[8];
 static _Thread_local int depth;
@@ -39,6 +39,10 @@ static int attribute_value(CUdevice_attribute attribute)
         return fake.architecture % 10;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
         return FAKE_MULTIPROCESSORS;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+        return FAKE_BLOCK_THREADS;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+        return FAKE_SHARED_BYTES;
     default:
         return 0;
     }
@@ -127,10 +131,16 @@ DEFINE_IN_CONTEXT(cuModuleLoadData, (CUmodule *out, const void *image),
 DEFINE_IN_CONTEXT(cuModuleUnload, (CUmodule module), fake.objects--)
 DEFINE_IN_CONTEXT(cuModuleGetFunction, (CUfunction *out, CUmodule module, const char *name),
                   *out = (CUfunction)module)
+DEFINE_IN_CONTEXT(cuFuncGetAttribute, (int *out, CUfunction_attribute attribute, CUfunction f),
+                  *out = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? fake.function_threads : 0)
+DEFINE_IN_CONTEXT(cuFuncSetAttribute, (CUfunction f, CUfunction_attribute attribute, int value),
+                  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+                      fake.asked_shared_bytes = value)
 DEFINE_IN_CONTEXT(cuLaunchKernel,
                   (CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
                    unsigned by, unsigned bz, unsigned shared, CUstream s, void **values, void **more),
                   memcpy(fake.shape, (unsigned[]){gx, gy, gz, bx, by, bz}, sizeof fake.shape);
+                  fake.shared_bytes = shared;
                   for (int i = 0; i < 4; i++)
                       memcpy(&fake.parameters[i], values[i], sizeof fake.parameters[i]))
 /* clang-format on */

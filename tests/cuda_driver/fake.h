@@ -8,13 +8,16 @@
 
 enum {
     FAKE_MEMORY_BYTES = 1 << 20,
-    FAKE_MULTIPROCESSORS = 7
+    FAKE_MULTIPROCESSORS = 7,
+    FAKE_BLOCK_THREADS = 512,
+    FAKE_SHARED_BYTES = 99 << 10 /* for a function that asks */
 };
 
 struct fake {
     /* Set by tests. */
     CUresult start_result, wait_result;
     int architecture;
+    int function_threads; /* the most that a function's registers allow in a block */
 
     int retains, objects; /* of the context; and live streams, modules and blocks */
     int strays;           /* calls made without the context */
@@ -22,8 +25,9 @@ struct fake {
     bool is_busy;
     size_t used;
     bool image_is_ptx;
+    int asked_shared_bytes;
     /* The last launch, of a kernel that takes three pointers and a long. */
-    unsigned shape[6];
+    unsigned shape[6], shared_bytes;
     CUdeviceptr parameters[4];
 };
 

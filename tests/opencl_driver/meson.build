@@ -1,5 +1,9 @@
 if has_opencl
-  opencl_driver_test = executable('test-opencl-driver', 'test.c', dependencies: [weft_dep, criterion_dep])
+  opencl_driver_test = executable(
+    'test-opencl-driver',
+    'test.c',
+    dependencies: [weft_internal_dep, criterion_dep],
+  )
   test(
     'opencl_driver',
     on_device,

@@ -1,10 +1,14 @@
 /* What is particular to OpenCL's driver. Each test has a process of its own. */
+#include "runtime/backend.h"
+
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <weft/weft.h>
+
+extern const struct backend opencl_backend;
 
 enum {
     MAX_BUFFERS = 64
@@ -89,4 +93,28 @@ Test(opencl, a_launch_follows_a_replaced_buffer)
     }
     weft_module_free(module);
     weft_close(device);
+}
+
+/* Behind the table, since the compiler refuses what is past the limit for every kernel. */
+Test(opencl, a_group_that_the_driver_refuses_is_explained)
+{
+    const struct backend *cl = &opencl_backend;
+    const struct plan plan = {.name = "k", .entry = "entry", .group_size = {128, 128, 1}};
+    struct backend_device *device;
+    struct backend_stream *stream;
+    struct backend_program *program;
+    struct binary binary;
+    cr_assert(!cl->open(0, &device, &(struct device_info){0}) && !cl->stream_new(device, &stream) &&
+                  !cl->build(device, &plan, "kernel void entry(void) {}", &binary) &&
+                  !cl->load(device, &plan, NULL, &binary, &program),
+              "%s", weft_error());
+    cr_assert_eq(cl->launch(stream, program, &plan, NULL, &(struct dispatch){.groups = {1, 1, 1}}),
+                 WEFT_ERROR_ARGUMENT, "%s", weft_error());
+    cr_assert(strstr(weft_error(),
+                     "'k' has groups of 16384 work-items, but this device's limit for it is "),
+              "%s", weft_error());
+    free(binary.bytes);
+    cl->unload(device, program);
+    cl->stream_free(stream);
+    cl->close(device);
 }

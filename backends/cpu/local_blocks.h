@@ -1,0 +1,12 @@
+/* Local memory that is too large for a thread's stack. */
+#ifndef WEFT_BACKENDS_CPU_LOCAL_BLOCKS_H
+#define WEFT_BACKENDS_CPU_LOCAL_BLOCKS_H
+
+#include "backends/cpu/team.h"
+#include "runtime/heap.h"
+
+/* Runs the job, with the plan's local block after its buffers. */
+weft_status run_with_local_blocks(struct team *team, struct heap *heap, const struct plan *plan,
+                                  struct job job);
+
+#endif
