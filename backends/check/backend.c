@@ -1,6 +1,6 @@
 /* The interpreter as a device. It needs no compiler or driver, and does all work on the calling
  * thread before the call returns. */
-#include "backends/check/program.h"
+#include "backends/check/machine.h"
 #include "runtime/heap.h"
 #include "runtime/process.h"
 
@@ -146,17 +146,10 @@ static weft_status check_load(struct backend_device *device, const struct plan *
     return status;
 }
 
-struct run {
-    const struct program *program;
-    const struct dispatch *dispatch;
-    char *buffers[MAX_KERNEL_PARAMS + 1];
-};
-
-static void run_program(struct arena *arena, void *context)
+static void run(struct arena *arena, void *machine)
 {
-    const struct run *run = context;
-    program_run(arena, run->program, run->buffers, run->dispatch->arguments,
-                run->dispatch->groups[0]);
+    (void)arena;
+    machine_run(machine);
 }
 
 /* Operations are evaluated as the compiler folds them, and so in its floating-point mode. */
@@ -165,11 +158,10 @@ static weft_status check_launch(struct backend_stream *stream, struct backend_pr
                                 const struct dispatch *dispatch)
 {
     (void)stream;
-    struct run run = {program->program, dispatch};
-    for (int i = 0; i < plan->buffer_count + plan->uses_log; i++)
-        run.buffers[i] = heap_pointer(buffers[i]);
+    (void)plan;
     struct arena arena = {0};
-    weft_status status = compiler_try(&arena, run_program, &run);
+    struct machine machine = {&arena, program->program, buffers, dispatch};
+    weft_status status = compiler_try(&arena, run, &machine);
     arena_free(&arena);
     return status;
 }

@@ -1,20 +1,17 @@
-/* Runs a program. Work-items run one after another, in row-major order, so a launch repeats
- * exactly, and an atomic is a load and a store. The program holds its own checks, as the predicates
- * of its accesses. */
-#include "backends/check/program.h"
+/* Runs one work-item. Nothing else runs meanwhile, so an atomic is a load and a store. The program
+ * holds its own checks, as the predicates of its accesses. */
+#include "backends/check/machine.h"
 
-struct machine {
-    struct constant *registers;
-    char **arrays;
-};
-
-/* NULL if the access's predicate is false. */
-static char *element_of(const struct machine *machine, const struct instruction *access)
+static char *element_of(const struct machine *machine, const struct item *item,
+                        const struct origin *origin)
 {
-    if (!machine->registers[access->operands[0]].bits)
-        return NULL;
-    int64_t offset = (int64_t)machine->registers[access->operands[1]].bits;
-    return machine->arrays[access->array] + offset * scalar_table[access->type].size;
+    const struct placement *placement = &machine->program->arrays.items[origin->array];
+    const struct array *array = &machine->arrays[origin->array];
+    uint64_t offset = 0;
+    for (int axis = 0; axis < placement->rank; axis++)
+        offset += item->registers[origin->subscripts[axis]].bits * array->byte_strides[axis];
+    bool is_private = placement->space == SPACE_PRIVATE;
+    return (is_private ? item->private_memory + placement->offset : array->start) + (int64_t)offset;
 }
 
 static struct constant after_atomic(enum atomic_op atomic, struct constant old,
@@ -31,22 +28,23 @@ static struct constant after_atomic(enum atomic_op atomic, struct constant old,
     return op_evaluate(ops[atomic], old.type, (struct constant[]){old, first});
 }
 
-static void run_access(const struct machine *machine, const struct instruction *access)
+static void run_access(const struct machine *machine, const struct item *item,
+                       const struct instruction *access)
 {
-    struct constant *registers = machine->registers;
-    char *element = element_of(machine, access);
-    if (!element) {
+    struct constant *registers = item->registers;
+    if (!registers[access->operands[0]].bits) {
         registers[access->to].bits = 0;
         return;
     }
-    struct constant value = registers[access->operands[2]];
+    char *element = element_of(machine, item, &machine->program->origins.items[access->origin]);
+    struct constant value = registers[access->operands[1]];
     if (access->code == DO_STORE) {
         constant_store(value, element);
         return;
     }
     struct constant old = registers[access->to] = constant_load(access->type, element);
     if (access->code == DO_ATOMIC && access->op != ATOMIC_LOAD)
-        constant_store(after_atomic(access->op, old, value, registers[access->operands[3]]),
+        constant_store(after_atomic(access->op, old, value, registers[access->operands[2]]),
                        element);
 }
 
@@ -57,41 +55,21 @@ static void run_op(struct constant *registers, const struct instruction *op)
     registers[op->to] = op_evaluate(op->op, op->type, operands);
 }
 
-static void run_code(const struct machine *machine, const struct instruction *code)
+const struct instruction *run_turn(const struct machine *machine, struct item *item)
 {
-    struct constant *registers = machine->registers;
-    for (const struct instruction *next = code; next->code != DO_END;) {
+    struct constant *registers = item->registers;
+    const struct instruction *next = item->next;
+    while (next->code < DO_BARRIER) {
         const struct instruction *now = next++;
         if (now->code == DO_OP)
             run_op(registers, now);
         else if (now->code == DO_MOVE)
             registers[now->to] = registers[now->operands[0]];
         else if (now->code != DO_JUMP && now->code != DO_JUMP_UNLESS)
-            run_access(machine, now);
+            run_access(machine, item, now);
         else if (now->code == DO_JUMP || !registers[now->operands[0]].bits)
-            next = code + now->to;
+            next = machine->program->code.items + now->to;
     }
-}
-
-static char *find_array(struct arena *arena, const struct placement *array, char *const *buffers,
-                        const void *arguments)
-{
-    if (array->space == SPACE_PRIVATE)
-        return arena_alloc(arena, 1, (size_t)array->bytes);
-    if (array->space == SPACE_TABLE)
-        return array->table;
-    char *start = array->space == SPACE_GLOBAL ? buffers[array->buffer] : (char *)arguments;
-    return start ? start + array->bytes : NULL;
-}
-
-void program_run(struct arena *arena, const struct program *program, char *const *buffers,
-                 const void *arguments, int64_t tile_count)
-{
-    size_t register_bytes = (size_t)program->registers.count * sizeof(struct constant);
-    struct machine machine = {arena_copy(arena, program->registers.items, register_bytes),
-                              NEW_ARRAY(arena, char *, (size_t)program->arrays.count)};
-    machine.registers[program->tile_count_register].bits = (uint64_t)tile_count;
-    for (int i = 0; i < program->arrays.count; i++)
-        machine.arrays[i] = find_array(arena, &program->arrays.items[i], buffers, arguments);
-    run_code(&machine, program->code.items);
+    item->next = next + 1;
+    return next;
 }

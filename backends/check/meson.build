@@ -1,1 +1,1 @@
-weft_sources += files('backend.c', 'interpret.c', 'translate.c')
+weft_sources += files('backend.c', 'collective.c', 'interpret.c', 'schedule.c', 'translate.c')

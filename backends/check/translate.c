@@ -17,6 +17,7 @@ struct translator {
     int *node_registers;     /* by id; 0 until it has one */
     int *argument_registers; /* by step */
     int *array_numbers;      /* by id */
+    const int *use_counts;   /* by id */
 };
 
 static _Noreturn void refuse(const struct translator *t, const struct ir_node *node)
@@ -34,13 +35,10 @@ static int new_register(struct translator *t, enum scalar type, uint64_t bits)
 
 static int assign_register(struct translator *t, const struct ir_node *node)
 {
-    if (node->lanes > 1 || node->kind == IR_LANE ||
-        (node->kind == IR_HARDWARE && node->index < HARDWARE_FIRST_TILE))
+    if (node->lanes > 1 || node->kind == IR_LANE || node->kind == IR_HARDWARE)
         refuse(t, node);
     if (node->kind == IR_ARGUMENT)
         return t->argument_registers[node->index];
-    if (node->kind == IR_HARDWARE && node->index == HARDWARE_LAST_TILE)
-        return t->program->tile_count_register;
     return new_register(t, node->type, node->kind == IR_CONSTANT ? node->bits : 0);
 }
 
@@ -103,26 +101,80 @@ static void assign_slots(struct translator *t, struct ir_node *const *variables,
             add_move(t, register_of(t, variables[slot]), sources[slot]);
 }
 
+/* Adds an instruction that gives the node's value from its first `count` operands. */
+static void add_for(struct translator *t, const struct ir_node *node, int count,
+                    struct instruction instruction)
+{
+    instruction.type = node->type;
+    instruction.to = register_of(t, node);
+    for (int i = 0; i < count; i++)
+        instruction.operands[i] = register_of(t, node->operands[i]);
+    add(t, instruction);
+}
+
 static void translate_op(struct translator *t, const struct ir_node *node)
 {
-    struct instruction op = {DO_OP, node->type, node->op, .to = register_of(t, node)};
-    for (int i = 0; i < node->operand_count; i++)
-        op.operands[i] = register_of(t, node->operands[i]);
-    add(t, op);
+    add_for(t, node, node->operand_count, (struct instruction){DO_OP, .op = node->op});
+}
+
+static void translate_coordinate(struct translator *t, const struct ir_node *node)
+{
+    add_for(
+        t, node, 1,
+        (struct instruction){DO_OP, .op = OP_ADD, .operands[1] = GROUP_REGISTERS + node->index});
+}
+
+static int add_origin(struct translator *t, struct origin origin)
+{
+    VEC_PUSH(t->arena, &t->program->origins, origin);
+    return t->program->origins.count - 1;
+}
+
+static bool needs_old_value(const struct translator *t, const struct ir_node *access)
+{
+    if (access->kind != IR_ATOMIC)
+        return access->kind == IR_LOAD;
+    return access->atomic == ATOMIC_EXCHANGE ? t->use_counts[access->id] > 0
+                                             : access->atomic != ATOMIC_STORE;
 }
 
 static void translate_access(struct translator *t, const struct ir_node *node, enum opcode code)
 {
-    int offset = ir_first_subscript(node);
-    if (node->operand_count != offset + 1)
+    int first = ir_first_subscript(node), rank = node->array->rank;
+    if (node->operand_count != first + rank)
         refuse(t, node);
-    struct instruction access = {code, node->type, node->atomic, t->array_numbers[node->array->id],
-                                 register_of(t, node)};
-    access.operands[0] = register_of(t, node->operands[0]);
-    access.operands[1] = register_of(t, node->operands[offset]);
-    for (int i = 1; i < offset; i++)
-        access.operands[1 + i] = register_of(t, node->operands[i]);
-    add(t, access);
+    int *subscripts = NEW_ARRAY(t->arena, int, (size_t)rank);
+    for (int axis = 0; axis < rank; axis++)
+        subscripts[axis] = register_of(t, node->operands[first + axis]);
+    bool is_atomic = code == DO_ATOMIC;
+    bool reads = code == DO_LOAD || (is_atomic && node->atomic != ATOMIC_STORE);
+    bool writes = code == DO_STORE || (is_atomic && node->atomic != ATOMIC_LOAD);
+    bool does_both = node->order == ORDER_ACQ_REL;
+    struct origin origin = {
+        .at = node->at,
+        .array = t->array_numbers[node->array->id],
+        .subscripts = subscripts,
+        .acquires = is_atomic && reads && (does_both || node->order == ORDER_ACQUIRE),
+        .releases = is_atomic && writes && (does_both || node->order == ORDER_RELEASE),
+        .needs_old_value = needs_old_value(t, node),
+    };
+    t->program->arrays.items[origin.array].is_written |= writes;
+    t->program->releases |= origin.releases;
+    add_for(t, node, first,
+            (struct instruction){code, .op = node->atomic, .origin = add_origin(t, origin)});
+}
+
+static void translate_stop(struct translator *t, const struct ir_node *node, enum opcode code)
+{
+    struct instruction stop = {code, .origin = add_origin(t, (struct origin){node->at})};
+    if (code == DO_COLLECTIVE)
+        stop.op = node->collective;
+    add_for(t, node, node->operand_count, stop);
+}
+
+static bool is_in_prologue(const struct ir_node *node)
+{
+    return node->kind == IR_OP && node->is_uniform && !node->block->owner;
 }
 
 static int translate_block(struct translator *t, const struct ir_block *block, int exits);
@@ -186,12 +238,17 @@ static int translate_exit(struct translator *t, const struct ir_node *exit, int 
 static int translate_block(struct translator *t, const struct ir_block *block, int exits)
 {
     IR_EACH (node, block) {
+        if (is_in_prologue(node))
+            continue;
         // clang-format off
         switch (node->kind) {
         case IR_OP: translate_op(t, node); break;
+        case IR_COORDINATE: translate_coordinate(t, node); break;
         case IR_LOAD: translate_access(t, node, DO_LOAD); break;
         case IR_STORE: translate_access(t, node, DO_STORE); break;
         case IR_ATOMIC: translate_access(t, node, DO_ATOMIC); break;
+        case IR_BARRIER: translate_stop(t, node, DO_BARRIER); break;
+        case IR_COLLECTIVE: translate_stop(t, node, DO_COLLECTIVE); break;
         case IR_IF: translate_if(t, node); break;
         case IR_LOOP: translate_loop(t, node); break;
         case IR_EXIT: exits = translate_exit(t, node, exits); break;
@@ -212,36 +269,74 @@ static char *pack_table(struct arena *arena, const struct ir_array *table)
     return bytes;
 }
 
-static struct placement place(struct arena *arena, const struct ir_array *array,
+/* The log's arrays have no strides. */
+static const int *import_strides(const struct translator *t, const struct ir_array *array)
+{
+    struct formula *formula = &t->program->formula;
+    int *steps = NEW_ARRAY(t->arena, int, (size_t)array->rank);
+    for (int axis = 0; axis < array->rank; axis++)
+        steps[axis] =
+            array->stride_steps
+                ? formula_import(t->arena, formula, &t->kernel->formula, array->stride_steps[axis])
+                : formula_constant(t->arena, formula, constant_integer(SCALAR_I64, 1));
+    return steps;
+}
+
+static struct placement place(const struct translator *t, const struct ir_array *array,
                               const struct kernel_interface *interface)
 {
-    struct placement placement = {array->space, .bytes = array->byte_offset};
-    if (array->space == SPACE_PRIVATE)
-        placement.bytes = array->count * scalar_table[array->type].size;
+    struct placement placement = {
+        .name = arena_format(t->arena, "%s", array->name ? array->name : "an array"),
+        .space = array->space,
+        .element_bytes = scalar_table[array->type].size,
+        .rank = array->rank,
+        .stride_steps = import_strides(t, array),
+        .offset = array->byte_offset,
+        .bytes = array->count * scalar_table[array->type].size,
+        .is_log = array->space == SPACE_GLOBAL && array->param == PARAM_LOG,
+    };
+    if (array->space == SPACE_PRIVATE) {
+        placement.offset = t->program->private_bytes;
+        t->program->private_bytes += placement.bytes;
+    }
     if (array->space == SPACE_TABLE)
-        placement.table = pack_table(arena, array);
+        placement.table = pack_table(t->arena, array);
     while (array->space == SPACE_GLOBAL &&
            interface->buffers.items[placement.buffer] != array->param)
         placement.buffer++;
     VEC_EACH (field, &interface->fields)
         if (field->array == array)
-            placement.bytes = field->offset;
+            placement.offset = field->offset;
     return placement;
 }
 
-static int add_array(struct translator *t, struct placement placement)
+static void translate_interface(struct translator *t)
 {
-    VEC_PUSH(t->arena, &t->program->arrays, placement);
-    return t->program->arrays.count - 1;
+    struct kernel_interface interface = ir_interface(t->arena, t->kernel);
+    VEC_EACH (array, &interface.arrays) {
+        t->array_numbers[(*array)->id] = t->program->arrays.count;
+        VEC_PUSH(t->arena, &t->program->arrays, place(t, *array, &interface));
+    }
+    VEC_EACH (field, &interface.fields) {
+        if (!field->argument)
+            continue;
+        int to = t->argument_registers[field->argument->index] = new_register(t, field->type, 0);
+        VEC_PUSH(t->arena, &t->program->arguments, (struct argument){to, field->offset});
+    }
 }
 
-/* A scalar argument is read once, as an array of one element. */
-static void load_argument(struct translator *t, const struct field *field)
+static struct program *new_program(struct arena *arena, const struct ir_kernel *kernel)
 {
-    int array = add_array(t, (struct placement){SPACE_ARGUMENT, .bytes = field->offset});
-    int to = t->argument_registers[field->argument->index] = new_register(t, field->type, 0);
-    int always = new_register(t, SCALAR_BOOL, 1);
-    add(t, (struct instruction){DO_LOAD, field->type, 0, array, to, {always}});
+    struct program *program = NEW(arena, struct program);
+    program->name = arena_format(arena, "%s", kernel->function->name);
+    program->is_grouped = ir_is_grouped(kernel);
+    program->rank = kernel->range_rank;
+    program->group_items = 1;
+    for (int axis = 0; axis < program->rank; axis++) {
+        program->group_size[axis] = program->is_grouped ? kernel->function->group_size[axis] : 1;
+        program->group_items *= program->group_size[axis];
+    }
+    return program;
 }
 
 const struct program *program_translate(struct arena *arena, const struct ir_kernel *kernel)
@@ -249,19 +344,19 @@ const struct program *program_translate(struct arena *arena, const struct ir_ker
     struct translator t = {
         .arena = arena,
         .kernel = kernel,
-        .program = NEW(arena, struct program),
+        .program = new_program(arena, kernel),
         .node_registers = NEW_ARRAY(arena, int, (size_t)kernel->body->node_count),
         .argument_registers = NEW_ARRAY(arena, int, (size_t)kernel->formula.steps.count),
         .array_numbers = NEW_ARRAY(arena, int, (size_t)kernel->arrays.count),
+        .use_counts = ir_count_uses(arena, kernel->body),
     };
-    new_register(&t, SCALAR_I64, 0); /* register 0 stays 0 */
-    t.program->tile_count_register = new_register(&t, SCALAR_I64, 0);
-    struct kernel_interface interface = ir_interface(arena, kernel);
-    VEC_EACH (array, &interface.arrays)
-        t.array_numbers[(*array)->id] = add_array(&t, place(arena, *array, &interface));
-    VEC_EACH (field, &interface.fields)
-        if (field->argument)
-            load_argument(&t, field);
+    for (int i = 0; i < FIXED_REGISTERS; i++)
+        new_register(&t, SCALAR_I64, 0);
+    translate_interface(&t);
+    IR_EACH (node, &kernel->body->root)
+        if (is_in_prologue(node))
+            translate_op(&t, node);
+    add(&t, (struct instruction){DO_END});
     translate_block(&t, &kernel->body->root, NO_JUMP);
     add(&t, (struct instruction){DO_END});
     return t.program;
