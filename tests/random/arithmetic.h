@@ -127,6 +127,33 @@ static inline wide saturate(long double x, long double least, long double greate
 FLOAT_FUNCTIONS(f32)
 FLOAT_FUNCTIONS(f64)
 
+/* What collect() combines values with. */
+#define COMBINERS(T, family)                                           \
+    static inline long double T##_sum_of(long double a, long double b) \
+    {                                                                  \
+        return (T)a + (T)b;                                            \
+    }                                                                  \
+    static inline long double T##_min_of(long double a, long double b) \
+    {                                                                  \
+        return (T)family##_min((T)a, (T)b);                            \
+    }                                                                  \
+    static inline long double T##_max_of(long double a, long double b) \
+    {                                                                  \
+        return (T)family##_max((T)a, (T)b);                            \
+    }
+COMBINERS(i32, integer)
+COMBINERS(u32, integer)
+COMBINERS(i64, integer)
+COMBINERS(u64, integer)
+COMBINERS(f32, f32)
+COMBINERS(f64, f64)
+
+static inline long double latest_of(long double a, long double b)
+{
+    (void)a;
+    return b;
+}
+
 /* The two 16-bit floats differ only in how many bits the fraction has. */
 static inline u16 to_half(long double x, int fraction_bits)
 {

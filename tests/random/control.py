@@ -19,7 +19,7 @@ def some_extent(scope: Scope) -> Extent | None:
 
 
 def jump(scope: Scope) -> Node:
-    if scope.jumps and scope.chance(0.85):
+    if not scope.leave or (scope.jumps and scope.chance(0.85)):
         return same(f"{scope.pick(scope.jumps)};")
     return scope.leave(scope)
 
@@ -27,7 +27,7 @@ def jump(scope: Scope) -> Node:
 def guarded(scope: Scope, condition: Node, extent: Extent, value: Node) -> Node:
     """Code that may index with `value`: under the condition, in an else, or after a jump."""
     opposite = same("(!$0)", condition, scalar=condition.type)
-    if scope.chance(0.15):
+    if scope.chance(0.15) and (scope.jumps or scope.leave):
         leaving = same(IF, opposite, block([jump(scope)]))
         scope.in_range.append((extent, value))
         return leaving
@@ -50,7 +50,7 @@ def branch(scope: Scope) -> Node:
 @rule("control", 1)
 def assigning_condition(scope: Scope) -> Node | None:
     """An assignment that && or || may skip. Its target has no subscript that it could change."""
-    plain = [each for each in scope.places if each.is_writable and not each.is_global]
+    plain = [each for each in scope.places if each.is_writable and not each.takes_atomics]
     plain = [each for each in plain if isinstance(each.type, Scalar) and not each.shape]
     if not plain:
         return None
@@ -107,7 +107,7 @@ def switch(scope: Scope) -> Node:
 @rule("control", 1)
 @rule("statement", 1)
 def conditional_jump(scope: Scope) -> Node | None:
-    if not scope.jumps and scope.chance(0.6):
+    if not scope.jumps and (not scope.leave or scope.chance(0.6)):
         return None
     before = statements(scope.inner(), 1).children if scope.chance(0.3) else ()
     return same(IF, scope.condition(), block([*before, jump(scope)]))
@@ -127,7 +127,8 @@ def loop(
     scope: Scope, header: str, *children: Node, footer: str = "", first: Sequence[Node] = ()
 ) -> Node:
     """`scope` is the body's. The oracle counts trips, in case the reducer makes a loop endless."""
-    body = block([*first, *statements(replace(scope, jumps=("break", "continue"))).children])
+    inner = replace(scope, jumps=("break", "continue"), may_repeat=True)
+    body = block([*first, *statements(inner).children])
     number = len(children)
     weft, c = (f"{header} {{\n{tally}${number}\n}}{footer}" for tally in ("", "count_trip();\n"))
     if header.startswith("for") and scope.chance(0.1):

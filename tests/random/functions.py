@@ -1,5 +1,6 @@
 """Rules for calls. Each makes a new function to suit the arguments at hand."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from grammar import Scope, rule
@@ -27,7 +28,7 @@ def pass_view(scope: Scope, body: Scope, place: Place, may_write: bool) -> tuple
     name, length = scope.name("p"), scope.name("n")
     row = row_of(scope, place, Extent(length))
     is_writable = may_write and row.is_writable
-    body.places.append(replace(row, base=same(name), is_writable=is_writable, is_global=False))
+    body.places.append(replace(row, base=same(name), is_writable=is_writable, takes_atomics=False))
     weft = f"{'' if is_writable else 'const '}{row.type.name} {name}[{length}]"
     argument = Node("$0", "$0, $0.extents[0]", (row.node,))
     return Node(weft, f"struct view {name}, long {length}"), argument
@@ -50,13 +51,24 @@ def pass_something(scope: Scope, body: Scope, may_write: bool) -> tuple[Node, No
     parts = all_parts(scope)
     arrays = [each for each in parts if each.shape]
     values = [
-        each for each in parts if isinstance(each.type, Struct) or (each.shape and each.is_fixed)
+        each for each in parts if isinstance(each.type, Struct) or (each.shape and each.is_small)
     ]
     if arrays and scope.chance(0.4):
         return pass_view(scope, body, scope.pick(arrays), may_write)
     if values and scope.chance(0.25):
         return pass_copy(scope, body, scope.pick(values))
     return scope.pick((pass_value, pass_counter))(scope, body)
+
+
+def define(
+    scope: Scope, name: str, result: Scalar, parts: Sequence[Node], passed: list[tuple[Node, Node]]
+) -> Node:
+    """Adds a function whose body has those parts, and gives a call to it."""
+    head = f"static {result.name} {name}({holes(len(passed), len(parts))})"
+    body = "".join(f"${number}\n" for number in range(len(parts)))
+    weft, c = (f"{head}{mark} {{\n{body}}}" for mark in (" @nofuse", ""))
+    scope.program.functions.append(Node(weft, c, (*parts, *(each for each, _ in passed))))
+    return same(f"{name}({holes(len(passed))})", *(each for _, each in passed), scalar=result)
 
 
 def call(scope: Scope, result: Scalar, may_write: bool) -> Node:
@@ -70,10 +82,7 @@ def call(scope: Scope, result: Scalar, may_write: bool) -> Node:
     shallow = replace(scope, depth=min(scope.depth, 1))
     passed = [pass_something(shallow, body, may_write) for _ in range(scope.between(1, 3))]
     parts = (declaration(digest, U32, (), None), statements(body), leave(body))
-    head = f"static {result.name} {name}({holes(len(passed), 3)})"
-    weft, c = (f"{head}{mark} {{\n$0\n$1\n$2\n}}" for mark in (" @nofuse", ""))
-    scope.program.functions.append(Node(weft, c, (*parts, *(each for each, _ in passed))))
-    return same(f"{name}({holes(len(passed))})", *(each for _, each in passed), scalar=result)
+    return define(scope, name, result, parts, passed)
 
 
 def may_call(scope: Scope) -> bool:

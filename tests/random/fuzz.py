@@ -4,9 +4,10 @@
 
 Each seed gives one tree (programs.py; grammar.py says how to add a construct), printed as Weft and
 as plain C. The runner launches the first, calls the second, and compares every bit of every buffer;
-Weft must report a fault exactly when the C met an index out of range. A configuration is a name
-from CONFIGURATIONS, or several joined by '+', as in clang+avx2. Each failure leaves a folder with
-both sources and the command that repeats it.
+Weft must report a fault exactly when the C met an index out of range. Even seeds give plain kernels
+and odd ones grouped kernels, unless --kind is given. A configuration is a name from CONFIGURATIONS,
+or several joined by '+', as in clang+avx2. Each failure leaves a folder with both sources and the
+command that repeats it.
 """
 
 import argparse
@@ -61,6 +62,7 @@ class Bench:
     configurations: list[str]
     options: list[str]
     reduces: bool
+    kind: str | None
 
     def command(self, folder: Path) -> list[str]:
         files = (self.runner, folder / "program.weft", folder / "oracle.so")
@@ -106,7 +108,8 @@ class Bench:
 
     def test(self, seed: int) -> list[Outcome]:
         """Stops at the first configuration that fails."""
-        program, outcomes = generate(seed), []
+        is_grouped = self.kind == "grouped" if self.kind else seed % 2 == 1
+        program, outcomes = generate(seed, is_grouped), []
         with tempfile.TemporaryDirectory() as scratch:
             if complaint := build(program, Path(scratch)):
                 shutil.copytree(scratch, self.keep / str(seed), dirs_exist_ok=True)
@@ -164,6 +167,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("runner", type=Path, help="the program that Meson builds from runner.c")
     add("--seeds", type=seed_range, default="0:100", help="one seed, or FIRST:END")
+    add("--kind", choices=("plain", "grouped"), help="of kernel, for every seed")
     add("--on", type=configuration_list, default="default", help="configurations, with commas")
     add("--jobs", type=int, default=os.cpu_count())
     add("--keep", type=Path, default=Path(tempfile.gettempdir(), "weft-fuzz"), help="for failures")
@@ -179,7 +183,7 @@ def main() -> int:
     configurations = [each for each in arguments.on if is_available(runner, each)]
     if not configurations:
         return SKIPPED
-    bench = Bench(runner, keep, configurations, options, arguments.reduce)
+    bench = Bench(runner, keep, configurations, options, arguments.reduce, arguments.kind)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         outcomes = [each for some in pool.map(bench.test, arguments.seeds) for each in some]
     notes = Counter(each for each in outcomes if each.status != "failed")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from grammar import Scope
-from places import Extent, Place, Struct
+from places import SMALL, Extent, Place, Struct
 from scalars import (
     I8,
     I16,
@@ -107,7 +107,7 @@ def neighbour(scope: Scope, value: Node, extent: Extent) -> Node:
 
 
 def index(scope: Scope, extent: Extent) -> Node:
-    if not extent.name and scope.chance(0.5):
+    if not extent.name and scope.chance(0.5 if extent.offset <= SMALL else 0.1):
         return integer(scope.between(0, extent.offset - 1))
     known = [value for each, value in scope.in_range if each == extent]
     if known and scope.chance(0.85):

@@ -3,6 +3,7 @@ tables that oracle.h describes."""
 
 from dataclasses import dataclass
 from itertools import product
+from math import prod
 
 from grammar import Scope
 from places import Shape, Struct, Type
@@ -24,11 +25,22 @@ LENGTHS = {
 }
 
 
+def lengths_around(scope: Scope, size: int) -> tuple[int, ...]:
+    """For an axis on which groups have that size."""
+    program = scope.program
+    most = size * min(max(2, int((1500 / program.group_items) ** (1 / len(program.group)))), 20)
+    return (max(size - 1, 1), size, size + 1, 2 * size, most - 1, most, scope.between(1, most))
+
+
 def pick_sizes(scope: Scope, rank: int) -> dict[str, int]:
-    """`room` holds any coordinate plus `shift`."""
-    sizes = {f"n_{axis}": scope.pick(lengths) for axis, lengths in enumerate(LENGTHS[rank])}
+    """`room` holds any coordinate plus `shift`, and `teams` the index of any group."""
+    group = scope.program.group
+    options = [lengths_around(scope, size) for size in group] or LENGTHS[rank]
+    sizes = {f"n_{axis}": scope.pick(lengths) for axis, lengths in enumerate(options)}
     shift = scope.between(0, 3)
     room = max(sizes.values()) + shift + scope.pick((0, 0, 1, 30))
+    if group:
+        sizes["teams"] = prod(sizes[f"n_{axis}"] // size + 1 for axis, size in enumerate(group))
     return sizes | {"room": room, "shift": shift, "few": scope.pick((1, 2, 5, 8, 19))}
 
 

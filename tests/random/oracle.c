@@ -1,6 +1,8 @@
 /* The memory of a random program's C form: checked subscripts, and watches for what would make a
- * comparison unfair. A program that races or runs on and on is skipped. */
+ * comparison unfair. A program that races, reads unwritten memory or runs on and on is skipped. */
 #include "oracle.h"
+
+#include "groups.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -9,41 +11,69 @@
 
 enum {
     MOST_TRIPS = 2000000,
-    MANY_ITEMS = -1,
+    MOST_WATCHED = 64,
+    MANY_USERS = -1,
+};
+
+struct uses {
+    int user; /* 0 if untouched */
+    bool is_written, is_plain;
 };
 
 struct history {
-    int item; /* 0 if untouched */
-    bool is_written, is_plain;
+    struct uses by_groups, by_items;
+    int phase; /* to which `by_items` belongs */
 };
 
 static struct watched {
     const char *block;
     size_t size;
     struct history *history;
-} watched[MAX_ARGUMENTS];
-static int watched_count, item, trips;
+    bool is_local;
+} watched[MOST_WATCHED];
+static int watched_count, group, phase, trips;
 struct findings findings;
 static jmp_buf skipped;
 static const char *skip_reason;
 
-static void skip(const char *reason)
+void skip(const char *reason)
 {
     skip_reason = reason;
-    longjmp(skipped, 1);
+    if (self)
+        abandon_groups();
+    else
+        longjmp(skipped, 1);
 }
 
 const char *run_oracle(const struct program *program, struct view *views)
 {
-    if (setjmp(skipped))
-        return skip_reason;
-    program->run(views);
-    return NULL;
+    skip_reason = NULL;
+    if (!setjmp(skipped))
+        program->run(views);
+    return skip_reason;
 }
 
 void watch(const char *block, size_t size)
 {
     watched[watched_count++] = (struct watched){block, size, calloc(size, sizeof(struct history))};
+}
+
+static const struct watched *watcher_of(const void *at)
+{
+    for (const struct watched *each = watched; each < watched + watched_count; each++)
+        if ((size_t)at - (size_t)each->block < each->size)
+            return each;
+    return NULL;
+}
+
+void watch_local(const void *block, size_t size)
+{
+    if (watcher_of(block))
+        return;
+    if (watched_count == MOST_WATCHED)
+        skip("the program has too many local arrays");
+    watch(block, size);
+    watched[watched_count - 1].is_local = true;
 }
 
 void unwatch_all(void)
@@ -53,9 +83,15 @@ void unwatch_all(void)
     trips = 0;
 }
 
-void start_item(void)
+void start_group(void)
 {
-    item++;
+    group++;
+    start_phase();
+}
+
+void start_phase(void)
+{
+    phase++;
 }
 
 void count_trip(void)
@@ -64,42 +100,55 @@ void count_trip(void)
         skip("the program runs too long");
 }
 
-static void record(struct history *history, bool writes, bool is_atomic)
+static void add_use(struct uses *uses, int user, bool writes, bool is_atomic)
 {
-    history->item = !history->item || history->item == item ? item : MANY_ITEMS;
-    history->is_written |= writes;
-    history->is_plain |= !is_atomic;
-    if (history->item == MANY_ITEMS && history->is_written && history->is_plain && !findings.fault)
+    uses->user = !uses->user || uses->user == user ? user : MANY_USERS;
+    uses->is_written |= writes;
+    uses->is_plain |= !is_atomic;
+    if (uses->user == MANY_USERS && uses->is_written && uses->is_plain && !findings.fault)
         skip("the program races");
 }
 
+static void record(struct history *history, bool is_local, bool writes, bool is_atomic)
+{
+    if (is_local && history->by_groups.user != group) {
+        if ((!writes || is_atomic) && !findings.fault)
+            skip("the program reads unwritten local memory");
+        history->by_groups = (struct uses){0};
+    }
+    add_use(&history->by_groups, group, writes, is_atomic);
+    if (!self)
+        return;
+    if (history->phase != phase)
+        *history = (struct history){history->by_groups, .phase = phase};
+    add_use(&history->by_items, (int)self->flat_local + 1, writes, is_atomic);
+}
+
 /* Out of range, a load gives 0 and a store is dropped. */
-static void *touch(struct view view, bool writes, bool is_atomic)
+static void *touch(struct view view, size_t size, bool writes, bool is_atomic)
 {
     static _Alignas(8) char nowhere[MAX_ELEMENT_BYTES];
     if (!view.at)
         return memset(nowhere, 0, sizeof nowhere);
-    for (const struct watched *each = watched; each < watched + watched_count; each++) {
-        size_t offset = (size_t)view.at - (size_t)each->block;
-        if (offset < each->size)
-            record(&each->history[offset], writes, is_atomic);
-    }
+    const struct watched *in = watcher_of(view.at);
+    for (size_t byte = 0; in && byte < size; byte++)
+        record(&in->history[view.at + byte - in->block], in->is_local, writes, is_atomic);
     return view.at;
 }
 
-const void *reading(struct view view)
+const void *reading(struct view view, size_t size)
 {
-    return touch(view, false, false);
+    return touch(view, size, false, false);
 }
 
-void *writing(struct view view)
+void *writing(struct view view, size_t size)
 {
-    return touch(view, true, false);
+    return touch(view, size, true, false);
 }
 
-void *updating(struct view view)
+void *updating(struct view view, size_t size)
 {
-    return touch(view, true, true);
+    return touch(view, size, true, true);
 }
 
 struct view whole(void *at, long size, long rows, long columns)
@@ -142,7 +191,7 @@ struct view copy(struct view to, struct view from, size_t size)
     for (long row = 0; row < to.extents[0]; row++)
         for (long column = 0; column < to.extents[1]; column++) {
             struct view element = advance(advance(from, 0, row, true), 1, column, true);
-            memcpy(writing(pick(pick(to, 0, row), 0, column)), reading(element), size);
+            memcpy(writing(pick(pick(to, 0, row), 0, column), size), reading(element, size), size);
         }
     return to;
 }

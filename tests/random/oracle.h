@@ -68,38 +68,44 @@ extern struct findings findings;
 
 /* Gives why the program must be skipped, or NULL. */
 const char *run_oracle(const struct program *program, struct view *views);
+/* Ends the run. */
+void skip(const char *reason);
 
 struct view whole(void *at, long size, long rows, long columns);
 struct view part(struct view view, size_t offset, long size, long rows, long columns);
 struct view pick(struct view view, int axis, long index);
 struct view cut(struct view view, long start, long stop);
 struct view copy(struct view to, struct view from, size_t size);
-const void *reading(struct view view);
-void *writing(struct view view);
+const void *reading(struct view view, size_t size);
+void *writing(struct view view, size_t size);
 void count_trip(void);
 float note_f32(float x);
 double note_f64(double x);
 
-/* To find races, each byte of a watched block remembers which work-items have touched it. */
+/* To find races, each byte of a watched block remembers which groups have touched it, and which
+ * items have since the last barrier. An item of a plain kernel is a group of its own. */
 void watch(const char *block, size_t size);
+/* Each group finds the block unwritten. It may be watched already. */
+void watch_local(const void *block, size_t size);
 void unwatch_all(void);
-void start_item(void);
-void *updating(struct view view);
+void start_group(void);
+void start_phase(void);
+void *updating(struct view view, size_t size);
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define AT_LOAD __attribute__((constructor))
-#define LOAD(T, view) (*(const T *)reading(view))
-#define STORE(T, view, value)                                      \
-    do {                                                           \
-        const T stored_ = value;                                   \
-        __builtin_memcpy(writing(view), &stored_, sizeof stored_); \
+#define LOAD(T, view) (*(const T *)reading(view, sizeof(T)))
+#define STORE(T, view, value)                                                 \
+    do {                                                                      \
+        const T stored_ = value;                                              \
+        __builtin_memcpy(writing(view, sizeof(T)), &stored_, sizeof stored_); \
     } while (0)
-#define ATOMIC(T, name, view, value)                      \
-    ({                                                    \
-        const T given_ = value;                           \
-        __typeof__(T) *at_ = updating(view), old_ = *at_; \
-        *at_ = (T)ATOMIC_##name(old_, given_);            \
-        old_;                                             \
+#define ATOMIC(T, name, view, value)                                 \
+    ({                                                               \
+        const T given_ = value;                                      \
+        __typeof__(T) *at_ = updating(view, sizeof(T)), old_ = *at_; \
+        *at_ = (T)ATOMIC_##name(old_, given_);                       \
+        old_;                                                        \
     })
 #define ATOMIC_add(a, b) ((a) + (b))
 #define ATOMIC_sub(a, b) ((a) - (b))

@@ -1,9 +1,12 @@
 """Places: variables, arrays, views and their parts. In C each is a `struct view` (oracle.h)."""
 
 from dataclasses import dataclass, replace
+from math import prod
 
 from scalars import I32, I64, implicit, noted, read_as
 from tree import Node, Scalar, hole, same
+
+SMALL = 12  # elements
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ def fixed_shape(*lengths: int) -> Shape:
     return tuple(Extent(offset=length) for length in lengths)
 
 
+def count_of(shape: Shape) -> int:
+    return prod(extent.offset for extent in shape)
+
+
 def brackets(shape: Shape) -> tuple[str, str]:
     """A declarator's extents, in Weft and in C."""
     weft = f"[{', '.join(map(str, shape))}]" if shape else ""
@@ -65,11 +72,13 @@ class Place:
     shape: Shape = ()  # of the axes that are still open
     subscripts: tuple[Node, ...] = ()  # of the base's first axes
     is_writable: bool = False
-    is_global: bool = False
+    takes_atomics: bool = False  # it is in a buffer or in local memory
+    shared_as: str = ""  # the name of the array that it is part of, if a group's items share that
 
     @property
-    def is_fixed(self) -> bool:
-        return not any(extent.name for extent in self.shape)
+    def is_small(self) -> bool:
+        """Whether to use it as a value."""
+        return not any(extent.name for extent in self.shape) and count_of(self.shape) <= SMALL
 
     @property
     def node(self) -> Node:

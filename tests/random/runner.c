@@ -115,6 +115,8 @@ static int report_refusal(void)
 {
     if (strstr(weft_error(), "is out of range for '"))
         return report("a constant index is out of range", EXIT_SKIPPED);
+    if (strstr(weft_error(), "work-items, but this device's limit is"))
+        return report("the group is too large for the device", EXIT_SKIPPED);
     return report(weft_error(), EXIT_FAILURE);
 }
 

@@ -21,6 +21,8 @@ from places import (
 from scalars import I32, U32, U64, WORDS, binary, bitcast, common, integer, plus, read_as
 from tree import Node, Scalar, block, hole, holes, same
 
+COMMUTING_ATOMICS = (("add", "sub"), ("add",), ("min",), ("max",), ("and",), ("or",), ("xor",))
+
 
 def digest(scope: Scope, value: Node) -> Node:
     if value.type.kind == "float":
@@ -34,17 +36,30 @@ def digest_place(scope: Scope, place: Place) -> Node:
     return digest(scope, load(scalar_within(replace(scope, depth=0), place)[0]))
 
 
-def statements(scope: Scope, most: int = 3) -> Node:
-    """Fills `scope`, and then digests what was declared in it."""
-    known = len(scope.places)
+def next_kind(scope: Scope) -> str:
+    may_nest = scope.nesting > 0 and scope.program.statements_left > 0
+    if scope.varying and scope.chance(0.65 if may_nest else 0.85):
+        return "together"
+    return "control" if may_nest and scope.chance(0.8 if scope.varying else 0.5) else "statement"
+
+
+def fill(scope: Scope, most: int) -> list[Node]:
     made = []
     for _ in range(scope.between((most + 1) // 2, most)):
         scope.program.statements_left -= 1
-        nests = scope.nesting > 0 and scope.program.statements_left > 0 and scope.chance(0.5)
-        made.append(scope.make("control" if nests else "statement"))
+        made.append(scope.make(next_kind(scope)))
         if scope.program.statements_left <= 0:
             break
-    return block(made + [digest_place(scope, place) for place in scope.places[known:]])
+    return made
+
+
+def statements(scope: Scope, most: int = 3) -> Node:
+    """Fills `scope`, and then digests what was declared in it."""
+    own_places = scope.varying.places if scope.varying else []
+    known, own_known = len(scope.places), len(own_places)
+    made = fill(scope, most)
+    made += [digest_place(scope, place) for place in scope.places[known:]]
+    return block(made + [digest_place(scope.apart(), place) for place in own_places[own_known:]])
 
 
 def small_shape(scope: Scope) -> Shape:
@@ -197,7 +212,7 @@ def array_arithmetic(scope: Scope) -> Node | None:
     """The whole right side is read before any store."""
     parts = all_parts(scope)
     arrays = [
-        each for each in parts if each.shape and each.is_fixed and isinstance(each.type, Scalar)
+        each for each in parts if each.shape and each.is_small and isinstance(each.type, Scalar)
     ]
     if not (targets := [each for each in arrays if each.is_writable]):
         return None
@@ -240,7 +255,7 @@ def shared_atomic(scope: Scope) -> Node | None:
 def own_atomic(scope: Scope) -> Node | None:
     """On an element that no other item touches, the old value is known."""
     place, scalar = target(scope)
-    if not place.is_global or scalar not in WORDS:
+    if not place.takes_atomics or scalar not in WORDS:
         return None
     name = scope.pick(("add", "sub", "min", "max", "and", "or", "xor", "exchange"))
     old, value = scope.name("v"), stored(scope.value(), scalar)
