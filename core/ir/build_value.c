@@ -70,12 +70,52 @@ struct ir_node *ir_hardware(struct ir_builder *b, enum hardware_id id)
     return ir_add(b, &(struct ir_node){IR_HARDWARE, type, .index = (int)id}, NULL, 0);
 }
 
+static struct ir_node *place_on_axis(struct ir_builder *b, int axis, struct ir_node *lo,
+                                     struct ir_node *length)
+{
+    return ir_add(b, &(struct ir_node){IR_COORDINATE, SCALAR_I64, .index = axis},
+                  IR_OPERANDS(lo, length));
+}
+
 struct ir_node *ir_coordinate(struct ir_builder *b, int axis)
 {
     struct ir_node *lo = ir_spell_out(b, b->kernel->lo_steps[axis]);
+    if (!ir_is_grouped(b->kernel))
+        return place_on_axis(b, axis, lo, ir_spell_out(b, b->kernel->length_steps[axis]));
+    struct ir_node *first = ir_binary_with(b, OP_MUL, ir_group_coordinate(b, axis),
+                                           b->kernel->function->group_size[axis]);
+    first = ir_binary(b, OP_ADD, first, lo);
+    return ir_binary(b, OP_ADD, first, ir_local_coordinate(b, axis));
+}
+
+struct ir_node *ir_group_count(struct ir_builder *b, int axis)
+{
     struct ir_node *length = ir_spell_out(b, b->kernel->length_steps[axis]);
-    return ir_add(b, &(struct ir_node){IR_COORDINATE, SCALAR_I64, .index = axis},
-                  IR_OPERANDS(lo, length));
+    return ir_divide_up(b, length, ir_long(b, b->kernel->function->group_size[axis]));
+}
+
+struct ir_node *ir_group_coordinate(struct ir_builder *b, int axis)
+{
+    struct ir_node *count = ir_group_count(b, axis);
+    return place_on_axis(b, axis, ir_long(b, 0), count);
+}
+
+struct ir_node *ir_local_coordinate(struct ir_builder *b, int axis)
+{
+    int size = b->kernel->function->group_size[axis];
+    struct ir_node *zero = ir_long(b, 0);
+    return size == 1 ? zero : place_on_axis(b, LOCAL_AXIS + axis, zero, ir_long(b, size));
+}
+
+struct ir_node *ir_local_position(struct ir_builder *b)
+{
+    const struct function *kernel = b->kernel->function;
+    struct ir_node *position = ir_long(b, 0);
+    for (int axis = 0; axis < kernel->group_rank; axis++) {
+        position = ir_binary_with(b, OP_MUL, position, kernel->group_size[axis]);
+        position = ir_binary(b, OP_ADD, position, ir_local_coordinate(b, axis));
+    }
+    return position;
 }
 
 struct ir_node *ir_op(struct ir_builder *b, enum op op, enum scalar type,
@@ -130,6 +170,19 @@ struct ir_node *ir_broadcast(struct ir_builder *b, struct ir_node *x, int lanes)
 struct ir_node *ir_divide_up(struct ir_builder *b, struct ir_node *x, struct ir_node *y)
 {
     return ir_binary(b, OP_DIV, ir_binary(b, OP_ADD, x, ir_binary_with(b, OP_SUB, y, 1)), y);
+}
+
+void ir_barrier(struct ir_builder *b, bool orders_global)
+{
+    ir_add(b, &(struct ir_node){IR_BARRIER, .orders_global = orders_global}, NULL, 0);
+}
+
+struct ir_node *ir_collective(struct ir_builder *b, enum collective collective, struct ir_node *x,
+                              struct ir_node *item)
+{
+    enum scalar type = collective == SUBGROUP_BALLOT ? SCALAR_U32 : x->type;
+    return ir_add(b, &(struct ir_node){IR_COLLECTIVE, type, .collective = collective},
+                  (struct ir_node *[]){x, item}, item ? 2 : 1);
 }
 
 void ir_declare(struct ir_builder *b, const struct ir_array *array, struct ir_block *in)

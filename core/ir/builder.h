@@ -44,7 +44,14 @@ struct ir_node *ir_frame_word(struct ir_builder *b, int word);
 /* The same value, computed once by the host, not by each work-item. `value` must be uniform. */
 struct ir_node *ir_on_host(struct ir_builder *b, struct ir_node *value);
 struct ir_node *ir_hardware(struct ir_builder *b, enum hardware_id id);
+/* The work-item's place in the range. */
 struct ir_node *ir_coordinate(struct ir_builder *b, int axis);
+/* In a grouped kernel: the count of groups, the group's place among them, and the item's in it. */
+struct ir_node *ir_group_count(struct ir_builder *b, int axis);
+struct ir_node *ir_group_coordinate(struct ir_builder *b, int axis);
+struct ir_node *ir_local_coordinate(struct ir_builder *b, int axis);
+/* The item's row-major position in its group. */
+struct ir_node *ir_local_position(struct ir_builder *b);
 
 struct ir_node *ir_op(struct ir_builder *b, enum op op, enum scalar type,
                       struct ir_node *const *operands);
@@ -59,6 +66,11 @@ struct ir_node *ir_bitcast(struct ir_builder *b, struct ir_node *x, enum scalar 
 struct ir_node *ir_broadcast(struct ir_builder *b, struct ir_node *x, int lanes);
 /* x / y rounded up, for x >= 0 and y > 0. */
 struct ir_node *ir_divide_up(struct ir_builder *b, struct ir_node *x, struct ir_node *y);
+
+void ir_barrier(struct ir_builder *b, bool orders_global);
+/* `item` is NULL unless the collective picks one. */
+struct ir_node *ir_collective(struct ir_builder *b, enum collective collective, struct ir_node *x,
+                              struct ir_node *item);
 
 /* A new private scalar, which promote_private() later turns into values. */
 const struct ir_array *ir_variable(struct ir_builder *b, const char *name, enum scalar type);

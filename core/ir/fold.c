@@ -309,6 +309,8 @@ struct ir_node *ir_fold(struct ir_builder *b, struct ir_node *node)
         return fold_op(b, node);
     case IR_LOAD:
         return fold_load(b, node);
+    case IR_CONDITION:
+        return node->operands[0]->is_uniform ? node->operands[0] : NULL;
     case IR_BROADCAST:
         if (node->operands[0]->kind == IR_UNDEFINED)
             return ir_undefined(b, node->type, node->lanes);

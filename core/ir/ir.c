@@ -65,6 +65,14 @@ int ir_group_items(const struct ir_kernel *kernel)
     return items;
 }
 
+bool ir_cooperates(const struct ir_node *loop)
+{
+    IR_WALK (node, ir_loop_body(loop))
+        if (ir_synchronizes(node) || (ir_is_access(node) && node->array->space == SPACE_LOCAL))
+            return true;
+    return false;
+}
+
 bool ir_is_pure(const struct ir_node *node)
 {
     return node->kind <= IR_FIRST;
@@ -106,7 +114,7 @@ struct ir_array *ir_add_dense_array(struct ir_kernel *kernel, const char *name, 
         .stride_steps = steps,
         .count = count,
         .shape = arena_copy(kernel->arena, shape, (size_t)rank * sizeof *shape),
-        .is_immutable = space != SPACE_PRIVATE,
+        .is_immutable = space != SPACE_PRIVATE && space != SPACE_LOCAL,
         .is_exclusive = true,
     };
     return ir_add_array(kernel, array);

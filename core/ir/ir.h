@@ -137,7 +137,8 @@ struct ir_control {
     struct ir_node **params, **results;
     struct ir_node *counter; /* NULL if not counted */
     bool wants_unroll;
-    bool is_rare; /* an `if` whose condition is seldom true */
+    int usual_trips; /* of a loop whose range is not constant; 0 if unknown */
+    bool is_rare;    /* an `if` whose condition is seldom true */
 };
 
 struct ir_body {
@@ -206,6 +207,8 @@ static inline bool ir_synchronizes(const struct ir_node *node)
     return node->kind == IR_BARRIER || node->kind == IR_COLLECTIVE;
 }
 
+/* Whether the loop synchronizes, or touches local memory. */
+bool ir_cooperates(const struct ir_node *loop);
 /* Whether it computes a value from its operands and does nothing else. */
 bool ir_is_pure(const struct ir_node *node);
 

@@ -72,7 +72,7 @@ static void note(struct marker *m, const struct ir_node *node)
         VEC_PUSH(m->arena, &m->exits[node->block->owner->id].nodes, node);
     else if (writes && node->array->space == SPACE_PRIVATE)
         VEC_PUSH(m->arena, &m->writers[node->array->id].nodes, node);
-    else if (writes || node->kind == IR_CHECK || node->kind == IR_PRINT)
+    else if (writes || node->kind == IR_CHECK || node->kind == IR_PRINT || ir_synchronizes(node))
         mark(m, node);
 }
 

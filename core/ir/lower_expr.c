@@ -72,7 +72,7 @@ static struct binding lower_conditional(struct lowering *l, const struct expr *e
     struct binding result = {0};
     if (!is_scalar(expr->type) && expr->type->kind != TYPE_VOID)
         result.place = place_private(l, NULL, expr->type);
-    ir_begin_if(l->b, lower_scalar(l, expr->operands[0]));
+    ir_begin_if(l->b, lower_condition(l, expr->operands[0]));
     for (int side = 1; side <= 2; side++) {
         struct binding value = lower_value(l, expr->operands[side]);
         if (result.place.storage)
@@ -144,20 +144,6 @@ static struct binding lower_aggregate(struct lowering *l, const struct expr *exp
     return (struct binding){.place = result};
 }
 
-static struct ir_node *lower_position(struct ir_builder *b)
-{
-    if (b->kernel->range_rank == 1)
-        return ir_coordinate(b, 0);
-    struct ir_node *position = ir_long(b, 0);
-    for (int axis = 0; axis < b->kernel->range_rank; axis++) {
-        struct ir_node *coordinate = ir_coordinate(b, axis);
-        position = ir_binary(b, OP_MUL, position, coordinate->operands[1]);
-        position = ir_binary(b, OP_ADD, position,
-                             ir_binary(b, OP_SUB, coordinate, coordinate->operands[0]));
-    }
-    return position;
-}
-
 static struct ir_node **lower_scalars(struct lowering *l, const struct expr *const *exprs,
                                       int count)
 {
@@ -172,10 +158,11 @@ static struct ir_node *lower_atomic(struct lowering *l, const struct expr *expr)
     struct place place = lower_place(l, expr->operands[0]);
     struct ir_node **values = lower_scalars(l, expr->operands + 1, expr->operand_count - 1);
     move_to(l, expr->at);
-    if (!place.storage || place.storage->array->space != SPACE_GLOBAL)
+    enum ir_space space = place.storage ? place.storage->array->space : SPACE_PRIVATE;
+    if (space != SPACE_GLOBAL && space != SPACE_LOCAL)
         fail_at(l->b->arena, l->b->at,
-                "%s needs an element of a buffer, but this memory is the work-item's own; "
-                "update it with ordinary arithmetic",
+                "%s needs an element of a buffer or of local memory, but this memory is the "
+                "work-item's own; update it with ordinary arithmetic",
                 atomic_table[expr->atomic].name);
     struct ir_node like = {IR_ATOMIC, .atomic = expr->atomic, .order = expr->order};
     return place_access(l, place, like, values, expr->operand_count - 1);
@@ -207,11 +194,16 @@ static struct ir_node *lower_builtin(struct lowering *l, const struct expr *expr
     case EXPR_CONSTANT:
         return ir_constant(l->b, expr->constant, 1);
     case EXPR_POSITION:
-        return lower_position(l->b);
     case EXPR_COORDINATE:
-        return ir_coordinate(l->b, expr->index);
     case EXPR_RANGE:
-        return ir_spell_out(l->b, l->b->kernel->length_steps[expr->index]);
+    case EXPR_IN_RANGE:
+        return lower_range_query(l->b, expr);
+    case EXPR_BARRIER:
+        move_to(l, expr->at);
+        ir_barrier(l->b, true);
+        return NULL;
+    case EXPR_COLLECTIVE:
+        return lower_collective(l, expr);
     case EXPR_SHAPE:
         return lower_place(l, expr->operands[0]).extents[expr->index];
     case EXPR_ATOMIC:

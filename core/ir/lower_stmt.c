@@ -61,6 +61,9 @@ static void lower_declaration(struct lowering *l, const struct stmt *stmt)
         return;
     if (variable->type->kind == TYPE_VIEW)
         bind_to(l, variable, (struct binding){.place = lower_place(l, stmt->value)});
+    else if (variable->is_local)
+        bind_to(l, variable,
+                (struct binding){.place = place_local(l, variable->name, variable->type)});
     else if (stmt->is_undefined)
         bind_to(l, variable,
                 (struct binding){.place = place_private(l, variable->name, variable->type)});
@@ -71,7 +74,7 @@ static void lower_declaration(struct lowering *l, const struct stmt *stmt)
 
 static unsigned lower_if(struct lowering *l, const struct stmt *stmt)
 {
-    ir_begin_if(l->b, lower_scalar(l, stmt->value));
+    ir_begin_if(l->b, lower_condition(l, stmt->value));
     unsigned jumps = lower_statement(l, stmt->body);
     ir_begin_else(l->b, NULL, 0);
     jumps |= stmt->otherwise ? lower_statement(l, stmt->otherwise) : 0;
@@ -92,7 +95,7 @@ static void exit_unless(struct lowering *l, const struct expr *condition)
         exit_unless(l, condition->operands[0]);
         exit_unless(l, condition->operands[1]);
     } else if (condition) {
-        ir_exit(l->b, ir_unary(l->b, OP_NOT, lower_scalar(l, condition)), NULL);
+        ir_exit(l->b, ir_unary(l->b, OP_NOT, lower_condition(l, condition)), NULL);
     }
 }
 
@@ -136,6 +139,17 @@ static struct ir_node *starts_at(struct lowering *l, const struct stmt *stmt,
     return ir_unary(l->b, OP_NOT, elsewhere);
 }
 
+static bool ends_in_jump(const struct stmt *stmt)
+{
+    if (!stmt)
+        return false;
+    if (stmt->kind == STMT_BLOCK)
+        return stmt->child_count > 0 && ends_in_jump(stmt->children[stmt->child_count - 1]);
+    if (stmt->kind == STMT_IF)
+        return ends_in_jump(stmt->body) && ends_in_jump(stmt->otherwise);
+    return stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE || stmt->kind == STMT_RETURN;
+}
+
 static unsigned lower_switch(struct lowering *l, const struct stmt *stmt)
 {
     struct ir_builder *b = l->b;
@@ -147,11 +161,13 @@ static unsigned lower_switch(struct lowering *l, const struct stmt *stmt)
     unsigned all_jumps = 0;
     for (int i = 0; i < stmt->child_count; i++) {
         const struct stmt *arm = stmt->children[i];
-        ir_begin_if(b, ir_binary(b, OP_OR, falls, starts_at(l, stmt, arm, value)));
+        struct ir_node *starts = as_condition(l, starts_at(l, stmt, arm, value), stmt->value->at);
+        ir_begin_if(b, ir_binary(b, OP_OR, falls, starts));
         l->call.case_body = b->block;
         unsigned jumps = arm->body ? lower_statement(l, arm->body) : 0;
         all_jumps |= jumps;
-        falls = ir_unary(b, OP_NOT, has_jumped(l, jumps));
+        falls =
+            ends_in_jump(arm->body) ? ir_bool(b, false) : ir_unary(b, OP_NOT, has_jumped(l, jumps));
         ir_begin_else(b, &falls, 1);
         falls = ir_bool(b, false);
         ir_end_if(b, &falls);

@@ -64,6 +64,7 @@ static inline bool checks_everything(const struct lowering *l)
 
 /* storage.c */
 struct place place_private(struct lowering *l, const char *name, const struct type *type);
+struct place place_local(struct lowering *l, const char *name, const struct type *type);
 struct place place_table(struct lowering *l, const struct variable *variable);
 struct place place_argument(struct lowering *l, const struct variable *param, int word);
 /* `strides` are in elements. */
@@ -98,6 +99,13 @@ struct ir_node *lower_scalar(struct lowering *l, const struct expr *expr);
 struct binding lower_value(struct lowering *l, const struct expr *expr);
 struct binding read_place(struct lowering *l, struct place place, const struct type *type);
 void move_to(struct lowering *l, struct location at);
+
+/* lower_range.c: the work-item's place, and what it does together with its group. */
+struct ir_node *lower_range_query(struct ir_builder *b, const struct expr *expr);
+struct ir_node *lower_collective(struct lowering *l, const struct expr *expr);
+/* `value`, as something that the user's code branches on at `at`. */
+struct ir_node *as_condition(struct lowering *l, struct ir_node *value, struct location at);
+struct ir_node *lower_condition(struct lowering *l, const struct expr *expr);
 
 /* lower_call.c */
 void bind_to(struct lowering *l, const struct variable *variable, struct binding binding);

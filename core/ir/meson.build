@@ -11,6 +11,7 @@ weft_sources += files(
   'lower_expr.c',
   'lower_kernel.c',
   'lower_place.c',
+  'lower_range.c',
   'lower_stmt.c',
   'place.c',
   'plan.c',

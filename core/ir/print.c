@@ -27,6 +27,8 @@ static const char *const kind_names[] = {
     [IR_IF] = "if",
     [IR_LOOP] = "loop",
     [IR_EXIT] = "exit",
+    [IR_CONDITION] = "condition",
+    [IR_BARRIER] = "barrier",
 };
 
 static void print_value(struct text *out, const struct ir_node *node)
@@ -51,9 +53,13 @@ static void print_values(struct text *out, const char *label, struct ir_node *co
 
 static void print_head(struct text *out, const struct ir_node *node)
 {
-    if (node->kind <= IR_LOAD || node->kind == IR_ATOMIC)
+    if (node->kind <= IR_LOAD || node->kind == IR_ATOMIC || node->kind == IR_COLLECTIVE)
         text_format(out, "%%%d: %sx%d = ", node->id, scalar_table[node->type].name, node->lanes);
-    text_add(out, node->kind == IR_OP ? op_table[node->op].name : kind_names[node->kind]);
+    text_add(out, node->kind == IR_OP           ? op_table[node->op].name
+                  : node->kind == IR_COLLECTIVE ? collective_table[node->collective].name
+                                                : kind_names[node->kind]);
+    if (node->kind == IR_COORDINATE)
+        text_format(out, "%d", node->index);
     if (ir_is_access(node) || node->kind == IR_DECLARE)
         text_format(out, " %s#%d", node->array->name ? node->array->name : "", node->array->id);
     print_values(out, "", node->operands, node->operand_count);

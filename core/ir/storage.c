@@ -95,7 +95,7 @@ static const struct ir_array *make_array(struct lowering *l, const struct backin
         ir_add_dense_array(b->kernel, path->name, backing->space, type, path->rank, path->shape);
     if (is_private)
         ir_declare(b, array, b->block == l->call.case_body ? l->call.switch_block : b->block);
-    else
+    else if (backing->space != SPACE_LOCAL)
         array->values = list_values(b->kernel->arena, array, path, backing->data);
     return array;
 }
@@ -140,6 +140,12 @@ static struct place whole(struct lowering *l, const char *name, const struct typ
 struct place place_private(struct lowering *l, const char *name, const struct type *type)
 {
     struct backing backing = {SPACE_PRIVATE};
+    return whole(l, name, type, new_storage(l, backing, (struct path){name}, type));
+}
+
+struct place place_local(struct lowering *l, const char *name, const struct type *type)
+{
+    struct backing backing = {SPACE_LOCAL};
     return whole(l, name, type, new_storage(l, backing, (struct path){name}, type));
 }
 

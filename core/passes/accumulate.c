@@ -28,12 +28,14 @@ static bool same_element(const struct ir_node *a, const struct ir_node *b)
 
 static bool can_keep(const struct ir_node *loop, const struct ir_node *store)
 {
-    if (store->array->space != SPACE_GLOBAL || !store->array->is_exclusive)
+    if (store->array->space == SPACE_PRIVATE || !store->array->is_exclusive)
         return false;
     for (int i = 0; i <= store->array->rank; i++)
         if (address_part(store, i)->block->depth > loop->block->depth)
             return false;
     IR_WALK (node, ir_loop_body(loop)) {
+        if (node->kind == IR_BARRIER)
+            return false;
         if (node->kind == IR_ATOMIC &&
             (node->order != ORDER_RELAXED || node->array == store->array))
             return false;

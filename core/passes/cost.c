@@ -31,7 +31,7 @@ static int access_cost(const struct ir_kernel *kernel, const struct ir_node *nod
 {
     bool is_scattered = node->operands[node->operand_count - 1]->lanes > 1;
     if (node->kind == IR_ATOMIC || node->lanes == 1)
-        return node->kind == IR_ATOMIC ? ATOMIC : 1;
+        return node->kind == IR_ATOMIC && node->array->space == SPACE_GLOBAL ? ATOMIC : 1;
     if (is_scattered)
         return GATHERED_LANE * node->lanes;
     bool is_masked = !ir_is_constant(node->operands[0], 1);
@@ -77,6 +77,8 @@ static double frequency(const struct ir_node *owner, int region)
         return owner->operands[0]->kind == IR_ANY ? 0.75 : 0.5;
     }
     int64_t trips = owner->control->counter ? ir_trip_count(ir_loop_range(owner)) : -1;
+    if (trips < 0 && owner->control->usual_trips)
+        trips = owner->control->usual_trips;
     /* Lanes that leave at different times wait for the last. */
     bool diverges = false;
     for (int slot = 0; slot < owner->control->slot_count; slot++)

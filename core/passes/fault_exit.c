@@ -1,6 +1,20 @@
 /* A load that fails its check gives 0, which can keep a loop such as `while (x[i] == 0) i++` from
- * ever ending. So a work-item that has faulted leaves every loop that does not count. */
+ * ever ending. So a work-item that has faulted leaves every loop that does not count.
+ *
+ * Not so a loop that a whole group runs in step, since that loop may hold barriers or decide which
+ * are reached. If its end depends on memory, the group now and then asks whether any item has
+ * faulted, and leaves as one. */
 #include "passes/passes.h"
+#include "passes/variation.h"
+
+enum {
+    TRIPS_BETWEEN_VOTES = 1024
+};
+
+struct fault_pass {
+    const struct ir_array *has_faulted;
+    const struct variation *divergence, *on_memory; /* NULL in a plain kernel */
+};
 
 static bool is_open_ended(const struct ir_node *node)
 {
@@ -13,21 +27,46 @@ static bool is_fault(const struct ir_kernel *kernel, const struct ir_node *node)
     return node->kind == IR_CHECK && kernel->sites.items[node->site].kind != SITE_DIVISION;
 }
 
+static struct ir_node *vote_when_due(struct ir_builder *b, const struct ir_array *trips,
+                                     struct ir_node *has_faulted)
+{
+    struct ir_node *trip = ir_binary_with(b, OP_ADD, ir_get(b, trips), 1);
+    ir_set(b, trips, trip);
+    trip = ir_binary_with(b, OP_AND, trip, TRIPS_BETWEEN_VOTES - 1);
+    ir_begin_if(b, ir_binary_with(b, OP_EQ, trip, 0));
+    b->block->owner->control->is_rare = true;
+    struct ir_node *leaves = ir_collective(b, GROUP_ANY, has_faulted, NULL);
+    ir_begin_else(b, &leaves, 1);
+    leaves = ir_bool(b, false);
+    ir_end_if(b, &leaves);
+    return leaves;
+}
+
+static bool add_exit(struct rewriter *rw, const struct ir_node *loop)
+{
+    struct ir_builder *b = rw->b;
+    const struct fault_pass *pass = rw->pass;
+    bool is_in_step = pass->divergence && !outermost_varying(pass->divergence, ir_loop_body(loop));
+    if (is_in_step && !varies(pass->on_memory, loop))
+        return false;
+    const struct ir_array *trips = is_in_step ? ir_variable(b, "trips", SCALAR_U32) : NULL;
+    const struct ir_control *copy = rewrite_begin_loop(rw, loop, NULL);
+    rewrite_block(rw, ir_loop_body(loop));
+    struct ir_node *leaves = ir_get(b, pass->has_faulted);
+    ir_exit(b, is_in_step ? vote_when_due(b, trips, leaves) : leaves, copy->params);
+    rewrite_end_loop(rw, loop);
+    return true;
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     struct ir_builder *b = rw->b;
-    const struct ir_array *has_faulted = rw->pass;
+    const struct ir_array *has_faulted = ((struct fault_pass *)rw->pass)->has_faulted;
     if (is_fault(b->kernel, node)) {
         struct ir_node *fails = ir_unary(b, OP_NOT, rewritten(rw, node->operands[0]));
         ir_set(b, has_faulted, ir_binary(b, OP_OR, ir_get(b, has_faulted), fails));
     }
-    if (!is_open_ended(node))
-        return false;
-    const struct ir_control *copy = rewrite_begin_loop(rw, node, NULL);
-    rewrite_block(rw, ir_loop_body(node));
-    ir_exit(b, ir_get(b, has_faulted), copy->params);
-    rewrite_end_loop(rw, node);
-    return true;
+    return is_open_ended(node) && add_exit(rw, node);
 }
 
 bool end_loops_on_fault(struct ir_kernel *kernel)
@@ -39,9 +78,14 @@ bool end_loops_on_fault(struct ir_kernel *kernel)
     }
     if (!has_check || !has_loop)
         return false;
+    struct fault_pass pass = {0};
+    if (ir_is_grouped(kernel)) {
+        pass.divergence = find_divergence(kernel);
+        pass.on_memory = find_dependence_on_memory(kernel);
+    }
     struct rewriter rw;
-    rewriter_start(&rw, kernel, visit, NULL);
-    rw.pass = (void *)ir_variable(rw.b, "has_faulted", SCALAR_BOOL);
+    rewriter_start(&rw, kernel, visit, &pass);
+    pass.has_faulted = ir_variable(rw.b, "has_faulted", SCALAR_BOOL);
     rewrite_block(&rw, &rw.old->root);
     rewriter_finish(&rw);
     return true;

@@ -65,7 +65,9 @@ static struct interval of_coordinate(struct analysis *a, const struct ir_node *v
 {
     struct interval lo = interval_of(a, value->operands[0]);
     struct interval span = {lo.lo, lo.hi + interval_of(a, value->operands[1]).hi - 1};
-    struct interval small = {-SMALL_LIMIT, SMALL_LIMIT};
+    bool counts_groups = ir_is_grouped(a->kernel) && value->index < LOCAL_AXIS;
+    int items = counts_groups ? a->kernel->function->group_size[value->index] : 1;
+    struct interval small = {-SMALL_LIMIT, SMALL_LIMIT / items};
     return meet(span, a->kernel->facts.is_small ? small : type_interval(SCALAR_I64));
 }
 
@@ -125,6 +127,18 @@ static struct interval of_op(struct analysis *a, const struct ir_node *value)
     // clang-format on
 }
 
+/* A value that a loop only ever divides, as the stride of a tree. */
+static struct interval of_carried(struct analysis *a, const struct ir_node *value)
+{
+    const struct ir_node *next = ir_loop_body(value->owner)->yields[value->index];
+    bool shrinks = (ir_is_op(next, OP_SHR) || ir_is_op(next, OP_DIV)) &&
+                   next->operands[0] == value && next->operands[1]->kind == IR_CONSTANT &&
+                   (int64_t)next->operands[1]->bits > 0;
+    if (!shrinks)
+        return everything();
+    return join(interval_of(a, value->owner->operands[value->index]), (struct interval){0, 0});
+}
+
 /* Before any wrapping. */
 static struct interval find_interval(struct analysis *a, const struct ir_node *value)
 {
@@ -144,6 +158,8 @@ static struct interval find_interval(struct analysis *a, const struct ir_node *v
                                  wide_value(ir_constant_of(value))};
     case IR_ARGUMENT:
         return of_argument(a->kernel, value);
+    case IR_PARAM:
+        return of_carried(a, value);
     case IR_LANE:
         return (struct interval){0, value->index - 1};
     case IR_COORDINATE:

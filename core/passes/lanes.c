@@ -1,6 +1,8 @@
 /* The schedule for CPUs. It builds the body as scalar code, as vectors of 32-bit lanes, and, if
- * those would be twice a register wide, as vectors of half as many lanes; the cheapest is kept. */
+ * those would be twice a register wide, as vectors of half as many lanes; the cheapest is kept.
+ * A plain kernel's body then stands for one vector of items, and a grouped kernel's for a group. */
 #include "passes/cost.h"
+#include "passes/item_loops.h"
 #include "passes/passes.h"
 
 struct candidate {
@@ -13,7 +15,10 @@ static void build(struct ir_kernel *kernel, const struct ir_body *source, int la
 {
     kernel->body = source;
     kernel->lanes = lanes;
-    if (lanes > 1) {
+    if (ir_is_grouped(kernel)) {
+        RUN(kernel, split_at_barriers);
+        RUN(kernel, promote_private);
+    } else if (lanes > 1) {
         RUN(kernel, split_interior);
         RUN(kernel, decide_comparisons);
     }
@@ -36,7 +41,7 @@ static void consider(struct ir_kernel *kernel, const struct ir_body *source, int
 {
     build(kernel, source, lanes);
     kernel->body = keep_body(kernel);
-    double item_cost = body_cost(kernel) / lanes;
+    double item_cost = body_cost(kernel) / (ir_is_grouped(kernel) ? 1 : lanes);
     if (!best->body || item_cost < best->item_cost)
         *best = (struct candidate){kernel->body, lanes, item_cost};
 }
@@ -44,14 +49,17 @@ static void consider(struct ir_kernel *kernel, const struct ir_body *source, int
 static void choose_lanes(struct ir_kernel *kernel, enum optimization optimization)
 {
     int lanes = kernel->target->vector_bytes / (int)sizeof(float);
-    bool has_room = private_bytes(kernel) * lanes <= MAX_PRIVATE_BYTES;
+    int row = ir_is_grouped(kernel) ? kernel->function->group_size[vector_axis(kernel)] : lanes;
+    bool has_room = private_bytes(kernel) * lanes <= MAX_PRIVATE_BYTES && row > 1;
     const struct ir_body *source = keep_body(kernel);
     struct candidate best = {0};
     if (optimization == OPTIMIZE_BY_COST || !has_room)
         consider(kernel, source, 1, &best);
     if (has_room)
         consider(kernel, source, lanes, &best);
-    if (has_room && has_overwide_vectors(kernel))
+    bool fills_half_better =
+        row % lanes && row % lanes <= lanes / 2 && kernel->target->vector_bytes > 16;
+    if (has_room && (has_overwide_vectors(kernel) || fills_half_better))
         consider(kernel, source, lanes / 2, &best);
     kernel->body = best.body;
     kernel->lanes = best.lanes;
@@ -60,8 +68,10 @@ static void choose_lanes(struct ir_kernel *kernel, enum optimization optimizatio
 void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization)
 {
     if (optimization != OPTIMIZE_NOTHING) {
-        RUN(kernel, loop_over_short_axes);
-        kernel->sweep_axis = best_sweep_axis(kernel, optimization);
+        if (!ir_is_grouped(kernel)) {
+            RUN(kernel, loop_over_short_axes);
+            kernel->sweep_axis = best_sweep_axis(kernel, optimization);
+        }
         choose_lanes(kernel, optimization);
     } else {
         build(kernel, keep_body(kernel), 1);

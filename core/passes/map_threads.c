@@ -1,7 +1,10 @@
 /* Gives each work-item a hardware thread. A range whose last two axes are long is covered by
  * two-dimensional groups, whose threads share cache lines both ways. Any other is laid out flat, so
  * that no thread is wasted on a short axis. Coordinates come from multiplying by reciprocals that
- * the host works out, never from dividing. */
+ * the host works out, never from dividing.
+ *
+ * A grouped kernel's groups are the hardware's, with their threads in one row, so that subgroups
+ * are consecutive items whatever the shape. */
 #include "passes/analysis.h"
 #include "passes/passes.h"
 
@@ -18,8 +21,9 @@ enum {
 struct mapping {
     struct ir_builder *b;
     enum scalar type; /* in which threads are numbered: u32 or u64 */
+    /* In items, or in a grouped kernel, in groups. */
     struct ir_node *lengths[MAX_RANK];
-    struct ir_node *offsets[MAX_RANK]; /* of the item from the range's start */
+    struct ir_node *offsets[MAX_RANK]; /* from the range's start */
     struct ir_node *groups[3], *is_in_range;
 };
 
@@ -122,23 +126,78 @@ static void map_tiled(struct mapping *m)
     unflatten(m, hardware(m, HARDWARE_GROUP + 2), rank - 2);
 }
 
+/* Lays out `total` groups in as few rows as hold them, and gives the group's number. */
+static struct ir_node *fill_rows(struct mapping *m, struct ir_node *total, bool needs_rows)
+{
+    struct ir_builder *b = m->b;
+    struct ir_node *widest = ir_long(b, b->kernel->target->max_groups[0]);
+    m->groups[1] = needs_rows ? ir_divide_up(b, total, widest) : ir_long(b, 1);
+    m->groups[0] = ir_divide_up(b, total, m->groups[1]);
+    struct ir_node *group = hardware(m, HARDWARE_GROUP);
+    if (!needs_rows)
+        return group;
+    struct ir_node *row = hardware(m, HARDWARE_GROUP + 1);
+    return ir_binary(b, OP_ADD, group, ir_binary(b, OP_MUL, row, host_number(m, m->groups[0])));
+}
+
 static void map_flat(struct mapping *m)
 {
     struct ir_builder *b = m->b;
     int threads = group_threads(b->kernel);
     int64_t widest = b->kernel->target->max_groups[0];
     bool needs_rows = !b->kernel->facts.is_small || widest < SMALL_LIMIT / threads;
-    struct ir_node *size = size_of(m, b->kernel->range_rank), *group = hardware(m, HARDWARE_GROUP);
-    struct ir_node *total = ir_divide_up(b, size, ir_long(b, threads));
-    struct ir_node *rows = needs_rows ? ir_divide_up(b, total, ir_long(b, widest)) : ir_long(b, 1);
-    struct ir_node *row_length = ir_divide_up(b, total, rows);
-    if (needs_rows) {
-        struct ir_node *row = hardware(m, HARDWARE_GROUP + 1);
-        group = ir_binary(b, OP_ADD, group, ir_binary(b, OP_MUL, row, host_number(m, row_length)));
-    }
+    struct ir_node *size = size_of(m, b->kernel->range_rank);
+    struct ir_node *group = fill_rows(m, ir_divide_up(b, size, ir_long(b, threads)), needs_rows);
+    struct ir_node *row_length = m->groups[0];
     unflatten(m, cover(m, 0, group, threads, ir_long(b, 0), size), b->kernel->range_rank);
     m->groups[0] = row_length;
-    m->groups[1] = rows;
+}
+
+/* The hardware's axes take the range's last, the one before, and all the others. */
+static struct ir_node *groups_along(struct mapping *m, int hardware_axis)
+{
+    int axis = m->b->kernel->range_rank - 1 - hardware_axis;
+    return hardware_axis == 2 || axis < 0 ? size_of(m, axis + 1) : m->lengths[axis];
+}
+
+static bool fits_grid(struct mapping *m)
+{
+    struct ir_kernel *kernel = m->b->kernel;
+    for (int axis = 0; axis < 3; axis++)
+        if (launch_has_at_least(kernel, groups_along(m, axis), kernel->target->max_groups[axis] + 1,
+                                true))
+            return false;
+    return true;
+}
+
+static void map_groups(struct mapping *m)
+{
+    struct ir_builder *b = m->b;
+    int rank = b->kernel->range_rank;
+    b->kernel->group_size[0] = ir_group_items(b->kernel);
+    if (!fits_grid(m)) {
+        struct ir_node *total = size_of(m, rank), *group = fill_rows(m, total, true);
+        m->is_in_range = ir_binary(b, OP_LT, group, host_number(m, total));
+        unflatten(m, group, rank);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        m->groups[axis] = groups_along(m, axis);
+    for (int axis = 0; axis < 2 && axis < rank; axis++)
+        m->offsets[rank - 1 - axis] = hardware(m, HARDWARE_GROUP + axis);
+    unflatten(m, hardware(m, HARDWARE_GROUP + 2), rank - 2);
+}
+
+static struct ir_node *place_in_group(struct ir_builder *b, int axis)
+{
+    const int *sizes = b->kernel->function->group_size;
+    int stride = 1;
+    for (int later = axis + 1; later < b->kernel->range_rank; later++)
+        stride *= sizes[later];
+    struct ir_node *place = ir_binary_with(b, OP_DIV, ir_hardware(b, HARDWARE_THREAD), stride);
+    if (stride * sizes[axis] < ir_group_items(b->kernel))
+        place = ir_binary_with(b, OP_REM, place, sizes[axis]);
+    return ir_convert(b, place, SCALAR_I64);
 }
 
 static bool visit(struct rewriter *rw, struct ir_node *node)
@@ -147,6 +206,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         return false;
     const struct mapping *m = rw->pass;
     struct ir_builder *b = rw->b;
+    if (node->index >= LOCAL_AXIS)
+        return rewrite_as(rw, node, place_in_group(b, node->index - LOCAL_AXIS));
     enum scalar type = scalar_integer(scalar_table[m->type].size, true);
     struct ir_node *lo = ir_convert(b, rewritten(rw, node->operands[0]), type);
     struct ir_node *coordinate =
@@ -161,12 +222,15 @@ bool map_threads(struct ir_kernel *kernel)
     rewriter_start(&rw, kernel, visit, &m);
     m.is_in_range = ir_bool(m.b, true);
     for (int axis = 0; axis < kernel->range_rank; axis++)
-        m.lengths[axis] = ir_spell_out(m.b, kernel->length_steps[axis]);
+        m.lengths[axis] = ir_is_grouped(kernel) ? ir_group_count(m.b, axis)
+                                                : ir_spell_out(m.b, kernel->length_steps[axis]);
     for (int axis = 0; axis < 3; axis++) {
         kernel->group_size[axis] = 1;
         m.groups[axis] = ir_long(m.b, 1);
     }
-    if (suits_tiles(&m))
+    if (ir_is_grouped(kernel))
+        map_groups(&m);
+    else if (suits_tiles(&m))
         map_tiled(&m);
     else
         map_flat(&m);

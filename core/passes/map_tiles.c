@@ -1,6 +1,6 @@
 /* Wraps the body in loops over a run of tiles. A tile is as many items of one row as there are
- * lanes, and tiles are numbered in row-major order, except that the kernel's `sweep_axis` is the
- * fastest. */
+ * lanes, or in a grouped kernel one group, and tiles are numbered in row-major order, except that
+ * the kernel's `sweep_axis` is the fastest. */
 #include "passes/cost.h"
 #include "passes/passes.h"
 
@@ -20,6 +20,8 @@ static struct ir_node *capped_product(struct ir_builder *b, struct ir_node *x, s
 
 static struct ir_node *trips_of(struct ir_builder *b, const struct ir_node *loop)
 {
+    if (loop->control->usual_trips)
+        return ir_long(b, loop->control->usual_trips);
     struct ir_node *ends[2];
     for (int i = 0; i < 2; i++) {
         const struct ir_node *end = loop->control->counter ? ir_loop_range(loop)[i] : loop;
@@ -51,15 +53,18 @@ static struct ir_node *work_of(struct ir_builder *b, const struct ir_block *bloc
     return ir_binary_with(b, OP_ADD, work, straight);
 }
 
-static int items_in_tile(const struct ir_kernel *kernel, int axis)
+/* How far the coordinate moves from one tile to the next. */
+static int tile_step(const struct ir_kernel *kernel, int axis)
 {
-    return axis == kernel->range_rank - 1 ? kernel->lanes : 1;
+    return axis == kernel->range_rank - 1 && !ir_is_grouped(kernel) ? kernel->lanes : 1;
 }
 
 static struct ir_node *tiles_along(struct ir_builder *b, int axis)
 {
+    if (ir_is_grouped(b->kernel))
+        return ir_on_host(b, ir_group_count(b, axis));
     struct ir_node *length = ir_argument(b, b->kernel->length_steps[axis]);
-    return ir_on_host(b, ir_divide_up(b, length, ir_long(b, items_in_tile(b->kernel, axis))));
+    return ir_on_host(b, ir_divide_up(b, length, ir_long(b, tile_step(b->kernel, axis))));
 }
 
 static void describe_dispatch(struct rewriter *rw)
@@ -95,7 +100,7 @@ static void begin_sweeps(struct ir_builder *b, struct ir_node **run, struct ir_n
             continue;
         struct ir_node *count = tiles_along(b, axis);
         struct ir_node *tile = axis == slowest ? sweep : ir_binary(b, OP_REM, sweep, count);
-        offsets[axis] = ir_binary_with(b, OP_MUL, tile, items_in_tile(kernel, axis));
+        offsets[axis] = ir_binary_with(b, OP_MUL, tile, tile_step(kernel, axis));
         sweep = ir_binary(b, OP_DIV, sweep, count);
     }
 }
@@ -122,7 +127,7 @@ bool map_tiles(struct ir_kernel *kernel)
         run[i] = ir_hardware(b, HARDWARE_FIRST_TILE + i);
     if (kernel->range_rank > 1)
         begin_sweeps(b, run, offsets);
-    int step = items_in_tile(kernel, kernel->sweep_axis);
+    int step = tile_step(kernel, kernel->sweep_axis);
     for (int i = 0; i < 2; i++)
         run[i] = ir_binary_with(b, OP_MUL, run[i], step);
     offsets[kernel->sweep_axis] = ir_begin_counting(b, run[0], run[1], step);

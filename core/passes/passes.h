@@ -31,11 +31,20 @@ pass_function emulate_atomics;
 pass_function work_around_optimizer;
 pass_function write_log;
 
+/* Grouped kernels. */
+pass_function check_uniformity;
+pass_function count_short_loops;
+/* Gives whether they now use the hardware's subgroups. */
+bool expand_collectives(struct ir_kernel *kernel, enum optimization optimization);
+pass_function collect_by_shuffles;
+pass_function collect_in_memory;
+
 /* Lanes. */
 void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization);
 pass_function loop_over_short_axes;
 int best_sweep_axis(struct ir_kernel *kernel, enum optimization optimization);
 pass_function split_interior;
+pass_function split_at_barriers;
 pass_function widen;
 pass_function map_tiles;
 
@@ -43,14 +52,21 @@ pass_function map_tiles;
 pass_function unroll_partly;
 pass_function detect_loop_limit;
 pass_function load_early;
+pass_function narrow_barriers;
 pass_function map_threads;
 
 /* All that is done for an interpreter. */
 void prepare_reference(struct ir_kernel *kernel);
 
-void check_private_memory(const struct ir_kernel *kernel);
-/* Fails if the body needs what the target lacks. */
+/* These fail if the body needs what the target lacks. */
 void check_features(const struct ir_kernel *kernel);
+void check_private_memory(const struct ir_kernel *kernel);
+void check_group_limits(const struct ir_kernel *kernel);
+/* What has been added since its last call is taken to be Weft's own. */
+void check_local_memory(struct ir_kernel *kernel);
+
+/* Gives each local array its offset, and the kernel its `local_bytes`. */
+void lay_out_local_memory(struct ir_kernel *kernel, int alignment);
 
 /* The private memory that the body takes, in bytes. */
 int64_t private_bytes(const struct ir_kernel *kernel);

@@ -53,24 +53,12 @@ static void tidy(struct ir_kernel *kernel)
         if (has_changed)
             RUN(kernel, simplify);
         has_changed = RUN(kernel, count_loops);
+        has_changed |= ir_is_grouped(kernel) && RUN(kernel, count_short_loops);
         has_changed |= RUN(kernel, unroll_loops);
         has_changed |= RUN(kernel, promote_private);
         if (!has_changed)
             return;
     }
-}
-
-void check_private_memory(const struct ir_kernel *kernel)
-{
-    int64_t bytes = private_bytes(kernel);
-    bool is_devices = kernel->target && kernel->target->max_private_bytes;
-    int limit = is_devices ? kernel->target->max_private_bytes : MAX_PRIVATE_BYTES;
-    if (bytes > limit)
-        fail_at(kernel->arena, kernel->function->at,
-                "each work-item of '%s' needs %lld bytes for its own arrays, but %s limit is %d; "
-                "keep large arrays in a buffer",
-                kernel->function->name, (long long)bytes, is_devices ? "this driver's" : "the",
-                limit);
 }
 
 static bool expand_all(struct ir_kernel *kernel)
@@ -96,8 +84,21 @@ static void optimise_one_item(struct ir_kernel *kernel)
     RUN(kernel, fuse_multiply_add);
 }
 
+static void prepare_group(struct ir_kernel *kernel, enum optimization optimization)
+{
+    check_group_limits(kernel);
+    check_local_memory(kernel);
+    if (expand_collectives(kernel, optimization))
+        tidy(kernel); /* to unroll the shuffles */
+    expand_all(kernel);
+    RUN(kernel, simplify);
+    check_local_memory(kernel);
+}
+
 static void schedule_threads(struct ir_kernel *kernel)
 {
+    if (ir_is_grouped(kernel))
+        RUN(kernel, narrow_barriers);
     RUN(kernel, unroll_partly);
     RUN(kernel, detect_loop_limit);
     RUN(kernel, flatten_accesses);
@@ -112,6 +113,8 @@ static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization opt
     tidy(kernel);
     check_private_memory(kernel);
     optimise_one_item(kernel);
+    if (ir_is_grouped(kernel))
+        prepare_group(kernel, optimization);
     if (kernel->target->model == TARGET_LANES)
         schedule_lanes(kernel, optimization);
     else
@@ -128,6 +131,13 @@ static void compile(struct arena *arena, void *context)
     c->scratch[0].exit = c->scratch[1].exit = arena->exit;
     lower_kernel(kernel, c->request->signature);
     ir_verify(kernel, "lower_kernel");
+    if (ir_is_grouped(kernel)) {
+        /* Before all that depends on the target, so that every backend accepts the same kernels. */
+        tidy(kernel);
+        RUN(kernel, check_uniformity);
+    }
+    if (!kernel->target || kernel->target->model == TARGET_REFERENCE)
+        check_local_memory(kernel);
     if (!kernel->target) {
         tidy(kernel);
         check_private_memory(kernel);
@@ -140,6 +150,7 @@ static void compile(struct arena *arena, void *context)
     RUN(kernel, write_log);
     keep_body(kernel);
     check_features(kernel);
+    lay_out_local_memory(kernel, kernel->target->vector_bytes);
     kernel->scratch = arena;
     c->result = arena_copy(arena, kernel, sizeof *kernel);
 }

@@ -116,17 +116,3 @@ bool promote_private(struct ir_kernel *kernel)
     rewriter_finish(&rw);
     return true;
 }
-
-int64_t private_bytes(const struct ir_kernel *kernel)
-{
-    bool *is_counted = NEW_ARRAY(kernel->scratch, bool, (size_t)kernel->arrays.count);
-    int64_t bytes = 0;
-    IR_WALK (node, &kernel->body->root) {
-        if (!ir_is_access(node) || node->array->space != SPACE_PRIVATE ||
-            is_counted[node->array->id])
-            continue;
-        is_counted[node->array->id] = true;
-        bytes += node->array->count * scalar_table[node->array->type].size;
-    }
-    return bytes;
-}

@@ -1,9 +1,10 @@
-/* Unrolls a loop of known length when that lets a private array become values, when it is tiny, or
- * when the user asks. */
+/* Unrolls a loop of known length when that lets a private array become values, when it is tiny,
+ * when it is a short one over local memory, or when the user asks. */
 #include "passes/promote.h"
 
 enum {
     TINY_SIZE = 48,
+    COOPERATING_SIZE = 1024,   /* a tile's row, or the levels of a group's tree */
     LARGEST_SIZE = 16 << 10,   /* of one unrolled loop, in nodes */
     LARGEST_BODY = 128 << 10,  /* past this, nothing more is unrolled */
     MOST_TRIPS_WITH_EXITS = 32 /* each exit nests the rest one deeper */
@@ -85,7 +86,9 @@ static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, i
         return false;
     bool is_wanted = loop->control->wants_unroll || u->is_wanted[loop->control->counter->id];
     return trips * block_size(u, ir_loop_body(loop), (trips + 1) / 2) <=
-           (is_wanted ? LARGEST_SIZE : TINY_SIZE);
+           (is_wanted                                               ? LARGEST_SIZE
+            : trips <= MOST_TRIPS_WITH_EXITS && ir_cooperates(loop) ? COOPERATING_SIZE
+                                                                    : TINY_SIZE);
 }
 
 /* The new values for each slot whose `users` entry is live. */

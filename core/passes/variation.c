@@ -1,10 +1,19 @@
-/* Starts from "nothing varies", and spreads the lane's number through the body until nothing
- * changes. A value that a loop carries can stay the same in all lanes though they leave at
+/* Starts from "nothing varies", and spreads variation from its origin through the body until
+ * nothing changes. A value that a loop carries can stay the same in all lanes though they leave at
  * different times: only the loop's results show when each left. */
 #include "passes/variation.h"
 
+enum origin {
+    FROM_LANE,
+    FROM_ITEM,
+    FROM_MEMORY
+};
+
 struct spreader {
+    enum origin origin;
     struct variation *all;
+    bool *array_varies; /* by id: a private array that items may fill differently */
+    int parted;         /* how many of the enclosing regions vary */
     bool has_changed;
 };
 
@@ -62,12 +71,20 @@ static void set_if(struct spreader *s, const struct ir_node *node, bool is_arbit
 
 static void spread_block(struct spreader *s, const struct ir_block *block);
 
+static void spread_region(struct spreader *s, const struct ir_block *region)
+{
+    bool parts = varies(s->all, region->owner);
+    s->parted += parts;
+    spread_block(s, region);
+    s->parted -= parts;
+}
+
 static void spread_if(struct spreader *s, const struct ir_node *node)
 {
     const struct ir_control *control = node->control;
     set_if(s, node, any_varies(s, node->operands, 1));
     for (int region = 0; region < 2; region++) {
-        spread_block(s, &control->regions[region]);
+        spread_region(s, &control->regions[region]);
         for (int slot = 0; slot < control->slot_count; slot++)
             set_if(s, control->results[slot],
                    varies(s->all, node) ||
@@ -85,13 +102,13 @@ static void spread_loop(struct spreader *s, const struct ir_node *loop)
     }
     for (int slot = 0; slot < control->slot_count; slot++)
         set_if(s, control->params[slot], any_varies(s, loop->operands + slot, 1));
-    spread_block(s, ir_loop_body(loop));
+    spread_region(s, ir_loop_body(loop));
     for (int slot = 0; slot < control->slot_count; slot++) {
         const struct ir_node *param = control->params[slot], *result = control->results[slot];
         set_if(s, param, any_varies(s, ir_loop_body(loop)->yields + slot, 1));
         set_if(s, result, varies(s->all, loop) || varies(s->all, param));
         /* A slot has one type, so where lanes leave together, its two ends must agree. */
-        set_if(s, param, !varies(s->all, loop) && varies(s->all, result));
+        set_if(s, param, s->origin == FROM_LANE && !varies(s->all, loop) && varies(s->all, result));
     }
 }
 
@@ -103,6 +120,41 @@ static void spread_exit(struct spreader *s, const struct ir_node *exit)
         set_if(s, loop->control->results[slot], any_varies(s, exit->operands + 1 + slot, 1));
 }
 
+/* Whether the node varies even if its operands do not. */
+static bool is_origin(const struct spreader *s, const struct ir_node *node)
+{
+    if (node->kind == IR_ATOMIC || node->kind == IR_COLLECTIVE)
+        return true;
+    if (node->kind == IR_COORDINATE)
+        return s->origin == FROM_ITEM && node->index >= LOCAL_AXIS;
+    if (!ir_is_access(node))
+        return false;
+    if (s->origin == FROM_MEMORY)
+        return true;
+    return node->array->space == SPACE_PRIVATE &&
+           (s->origin == FROM_LANE || s->array_varies[node->array->id]);
+}
+
+static bool is_same_for_group(const struct ir_node *node)
+{
+    return node->kind == IR_COLLECTIVE && !collective_table[node->collective].is_subgroup &&
+           node->collective != GROUP_SCAN;
+}
+
+static void spread_node(struct spreader *s, const struct ir_node *node)
+{
+    if (s->origin == FROM_ITEM && is_same_for_group(node))
+        return;
+    if (any_varies(s, node->operands, node->operand_count))
+        set(s, node, node->kind == IR_OP ? of_op(s, node) : arbitrary);
+    else
+        set_if(s, node, is_origin(s, node));
+    if (node->kind == IR_STORE && (s->parted || varies(s->all, node))) {
+        s->has_changed |= !s->array_varies[node->array->id];
+        s->array_varies[node->array->id] = true;
+    }
+}
+
 static void spread_block(struct spreader *s, const struct ir_block *block)
 {
     IR_EACH (node, block) {
@@ -112,19 +164,16 @@ static void spread_block(struct spreader *s, const struct ir_block *block)
             spread_loop(s, node);
         else if (node->kind == IR_EXIT)
             spread_exit(s, node);
-        else if (any_varies(s, node->operands, node->operand_count))
-            set(s, node, node->kind == IR_OP ? of_op(s, node) : arbitrary);
         else
-            set_if(s, node,
-                   node->kind == IR_ATOMIC ||
-                       (ir_is_access(node) && node->array->space == SPACE_PRIVATE));
+            spread_node(s, node);
     }
 }
 
-const struct variation *find_variation(const struct ir_kernel *kernel)
+static const struct variation *spread(const struct ir_kernel *kernel, enum origin origin)
 {
     struct spreader s = {
-        NEW_ARRAY(kernel->scratch, struct variation, (size_t)kernel->body->node_count)};
+        origin, NEW_ARRAY(kernel->scratch, struct variation, (size_t)kernel->body->node_count),
+        NEW_ARRAY(kernel->scratch, bool, (size_t)kernel->arrays.count)};
     if (kernel->body->lane)
         s.all[kernel->body->lane->id].step = 1;
     do {
@@ -132,4 +181,27 @@ const struct variation *find_variation(const struct ir_kernel *kernel)
         spread_block(&s, &kernel->body->root);
     } while (s.has_changed);
     return s.all;
+}
+
+const struct variation *find_variation(const struct ir_kernel *kernel)
+{
+    return spread(kernel, FROM_LANE);
+}
+
+const struct variation *find_divergence(const struct ir_kernel *kernel)
+{
+    return spread(kernel, FROM_ITEM);
+}
+
+const struct variation *find_dependence_on_memory(const struct ir_kernel *kernel)
+{
+    return spread(kernel, FROM_MEMORY);
+}
+
+const struct ir_node *outermost_varying(const struct variation *all, const struct ir_block *block)
+{
+    const struct ir_node *found = NULL;
+    for (; block->owner; block = block->parent)
+        found = varies(all, block->owner) ? block->owner : found;
+    return found;
 }

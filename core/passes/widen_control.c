@@ -161,6 +161,7 @@ static const struct ir_control *begin_loop(struct widener *w, struct wide_loop *
     struct ir_control *copy =
         ir_begin_loop(w->b, loop->values, loop->count, loop->keeps_counter ? range : NULL);
     copy->wants_unroll = old->wants_unroll;
+    copy->usual_trips = old->usual_trips;
     for (int slot = 0; slot < loop->count; slot++)
         loop->values[slot] = copy->params[slot];
     for (int slot = 0; slot < loop->own; slot++)

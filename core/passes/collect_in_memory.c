@@ -1,0 +1,118 @@
+/* Collectives from local memory and barriers alone. A subgroup's is the same as the group's, done
+ * in each run of 32 items. */
+#include "passes/collectives.h"
+#include "passes/passes.h"
+
+/* The items that one result is made from. */
+struct team {
+    struct ir_builder *b;
+    const struct ir_array *words; /* one for each item of the group */
+    int size;
+    struct ir_node *item;         /* in the group */
+    struct ir_node *first, *rank; /* the team's first item, and this one's place after it */
+};
+
+static struct team team_of(struct rewriter *rw, const struct collective_info *info,
+                           enum scalar type)
+{
+    struct ir_builder *b = rw->b;
+    int items = ir_group_items(b->kernel);
+    struct team t = {b, shared_words(rw->pass, b, type, items),
+                     info->is_subgroup ? SUBGROUP_ITEMS : items, item_number(b)};
+    t.first = ir_binary_with(b, OP_AND, t.item, t.size == items ? 0 : -SUBGROUP_ITEMS);
+    t.rank = t.size == items ? t.item : ir_binary_with(b, OP_AND, t.item, SUBGROUP_ITEMS - 1);
+    return t;
+}
+
+static void publish(const struct team *t, struct ir_node *x)
+{
+    put_word(t->b, t->words, t->item, x);
+    ir_barrier(t->b, false);
+}
+
+static struct ir_node *take(struct ir_builder *b, const struct ir_array *words, struct ir_node *at,
+                            enum scalar type)
+{
+    struct ir_node *value = get_word(b, words, at, type);
+    ir_barrier(b, false);
+    return value;
+}
+
+/* Folds the upper part onto the lower, so that the items at work are consecutive. */
+static struct ir_node *reduce(const struct team *t, enum op op, struct ir_node *x)
+{
+    struct ir_builder *b = t->b;
+    int widest = 1;
+    while (2 * widest < t->size)
+        widest *= 2;
+    publish(t, x);
+    struct ir_node *level = begin_levels(b, t->size, NULL);
+    struct ir_node *reach = ir_binary(b, OP_SHR, ir_like(b, level, widest), level);
+    struct ir_node *beyond = ir_binary(b, OP_SUB, ir_like(b, reach, t->size), reach);
+    ir_begin_if(b, ir_binary(b, OP_LT, t->rank, ir_binary(b, OP_MIN, reach, beyond)));
+    struct ir_node *own = get_word(b, t->words, t->item, x->type);
+    struct ir_node *other = get_word(b, t->words, ir_binary(b, OP_ADD, t->item, reach), x->type);
+    put_word(b, t->words, t->item, ir_binary(b, op, own, other));
+    ir_end_then(b);
+    ir_barrier(b, false);
+    end_levels(b, NULL);
+    return take(b, t->words, t->first, x->type);
+}
+
+static struct ir_node *scan(const struct team *t, enum op op, struct ir_node *x)
+{
+    struct ir_builder *b = t->b;
+    struct ir_node *reach = two_to_the(b, begin_levels(b, t->size, &x));
+    publish(t, x);
+    ir_begin_if(b, ir_binary(b, OP_LE, reach, t->rank));
+    struct ir_node *before = get_word(b, t->words, ir_binary(b, OP_SUB, t->item, reach), x->type);
+    struct ir_node *total = ir_binary(b, op, before, x);
+    ir_begin_else(b, &total, 1);
+    ir_end_if(b, &x);
+    ir_barrier(b, false);
+    return end_levels(b, x);
+}
+
+struct ir_node *broadcast_in_memory(struct scratch_arrays *scratch, struct ir_builder *b,
+                                    struct ir_node *x, struct ir_node *from)
+{
+    const struct ir_array *words = shared_words(scratch, b, x->type, 1);
+    struct ir_node *first = ir_long(b, 0);
+    ir_begin_if(b, ir_binary(b, OP_EQ, item_number(b), from));
+    put_word(b, words, first, x);
+    ir_end_then(b);
+    ir_barrier(b, false);
+    return take(b, words, first, x->type);
+}
+
+static struct ir_node *collect(struct rewriter *rw, const struct collective_info *info,
+                               struct ir_node *x, struct ir_node *from)
+{
+    struct ir_builder *b = rw->b;
+    if (info->form == COLLECTIVE_PICK && !info->is_subgroup)
+        return broadcast_in_memory(rw->pass, b, x, from);
+    struct team t = team_of(rw, info, x->type);
+    if (info->form == COLLECTIVE_PICK) {
+        publish(&t, x);
+        return take(b, t.words, ir_binary(b, OP_ADD, t.first, from), x->type);
+    }
+    if (info->form == COLLECTIVE_BALLOT)
+        x = ir_binary(b, OP_SHL, x, ir_convert(b, t.rank, x->type));
+    return info->form == COLLECTIVE_SCAN ? scan(&t, info->op, x) : reduce(&t, info->op, x);
+}
+
+static bool visit(struct rewriter *rw, struct ir_node *node)
+{
+    if (node->kind != IR_COLLECTIVE)
+        return false;
+    struct ir_node **operands = rewritten_operands(rw, node), *x = operands[0];
+    x = x->type == SCALAR_BOOL ? ir_convert(rw->b, x, SCALAR_U32) : x;
+    x = collect(rw, &collective_table[node->collective], x, operands[node->operand_count - 1]);
+    return rewrite_as(rw, node, ir_convert(rw->b, x, node->type));
+}
+
+bool collect_in_memory(struct ir_kernel *kernel)
+{
+    rewrite_kernel(kernel, visit, &(struct scratch_arrays){0});
+    return true;
+}

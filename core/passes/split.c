@@ -1,0 +1,127 @@
+/* Splitting a block into its phases, and building each. */
+#include "passes/split.h"
+
+#include "passes/passes.h"
+
+enum {
+    LARGEST_COPIED_PHASE = 500 /* nodes */
+};
+
+struct phase {
+    struct splitter *s;
+    struct ir_node *first, *end;
+    struct phase_limit limit;
+};
+
+static bool has_role(const struct splitter *s, const struct ir_node *node, enum role role)
+{
+    return phase_facts(s, node)->role == role;
+}
+
+static void keep_if_needed(struct splitter *s, const struct ir_node *old)
+{
+    if (!s->rw.is_live[old->id] || !outlives_phase(phase_facts(s, old)))
+        return;
+    if (!s->homes[old->id])
+        s->homes[old->id] = new_home(s, old);
+    store_kept(s, s->homes[old->id], rewritten(&s->rw, old));
+}
+
+/* Values are stored last, since one may take the home of another that the phase still reads. */
+static void build_item(void *context)
+{
+    const struct phase *phase = context;
+    struct splitter *s = phase->s;
+    s->stamp++;
+    if (phase->limit.is_settled) {
+        rewrite_as(&s->rw, phase->limit.comparison, ir_bool(s->b, phase->limit.outcome));
+        s->stamps[phase->limit.comparison->id] = s->stamp;
+    }
+    for (struct ir_node *node = phase->first; node != phase->end; node = node->next)
+        if (has_role(s, node, ROLE_OWN))
+            copy_for_item(s, node);
+    for (const struct ir_node *node = phase->first; node != phase->end; node = node->next) {
+        keep_if_needed(s, node);
+        for (int slot = 0; ir_region_count(node) && slot < node->control->slot_count; slot++)
+            keep_if_needed(s, node->control->results[slot]);
+    }
+}
+
+static struct ir_node *build_limit(void *context)
+{
+    const struct phase *phase = context;
+    struct splitter *s = phase->s;
+    const struct polynomial *items = &phase->limit.items;
+    struct ir_node *sum = ir_long(s->b, 0);
+    s->stamp++;
+    for (const struct term *term = items->terms; term < items->terms + items->count; term++) {
+        struct ir_node *product = ir_long(s->b, (int64_t)term->coefficient);
+        for (int i = 0; i < term->degree; i++)
+            product = ir_binary(s->b, OP_MUL, product,
+                                ir_convert(s->b, value_for_item(s, term->atoms[i]), SCALAR_I64));
+        sum = ir_binary(s->b, OP_ADD, sum, product);
+    }
+    return sum;
+}
+
+static int size_of(const struct ir_node *node)
+{
+    int size = 1;
+    for (int region = 0; region < ir_region_count(node); region++)
+        IR_EACH (inner, &node->control->regions[region])
+            size += size_of(inner);
+    return size;
+}
+
+static void build_phase(struct splitter *s, struct ir_node *first, struct ir_node *end)
+{
+    int size = 0;
+    for (struct ir_node *node = first; node != end; node = node->next) {
+        size += has_role(s, node, ROLE_OWN) ? size_of(node) : 0;
+        if (has_role(s, node, ROLE_SHARED)) {
+            s->stamp++;
+            copy_for_item(s, node);
+        }
+    }
+    if (size == 0)
+        return;
+    struct phase phase = {s, first, end, find_phase_limit(s->analysis, &s->phases, first, end)};
+    s->loops = (struct item_loops){s->b, .build_limit = phase.limit.comparison ? build_limit : NULL,
+                                   .build_item = build_item, .context = &phase,
+                                   .is_large = size > LARGEST_COPIED_PHASE};
+    build_item_loops(&s->loops);
+    s->loops = (struct item_loops){s->b};
+}
+
+void split_block(struct splitter *s, const struct ir_block *block)
+{
+    struct ir_node *first = block->first;
+    IR_EACH (node, block) {
+        if (!has_role(s, node, ROLE_BOUNDARY))
+            continue;
+        build_phase(s, first, node);
+        s->b->at = node->at;
+        split_boundary(s, node);
+        first = node->next;
+    }
+    build_phase(s, first, NULL);
+}
+
+bool split_at_barriers(struct ir_kernel *kernel)
+{
+    struct arena *arena = kernel->scratch;
+    size_t nodes = (size_t)kernel->body->node_count;
+    struct splitter s = {
+        .b = &s.rw.builder,
+        .analysis = analyse(kernel),
+        .loops = {&s.rw.builder},
+        .homes = NEW_ARRAY(arena, const struct ir_array *, nodes),
+        .group_arrays = NEW_ARRAY(arena, const struct ir_array *, (size_t)kernel->arrays.count),
+        .stamps = NEW_ARRAY(arena, int, nodes),
+    };
+    rewriter_start(&s.rw, kernel, visit_private_array, &s);
+    s.phases = find_phases(kernel, s.rw.is_live);
+    split_block(&s, &s.rw.old->root);
+    rewriter_finish(&s.rw);
+    return true;
+}
