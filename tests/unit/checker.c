@@ -235,6 +235,63 @@ Test(checker, unknown_generics_hide_only_what_depends_on_them)
     fails(check, "T f<T>(T x) { return f(x); }", WEFT_ERROR_SOURCE, "recursion");
 }
 
+/* The function that a kernel's first statement calls. */
+static const struct function *first_callee(const char *kernel_name)
+{
+    succeeds(make_instance, kernel_name);
+    return instance->body->children[0]->value->callee;
+}
+
+Test(checker, functions_are_checked_again_only_for_a_group_that_they_use)
+{
+    succeeds(check, "long width() { return @groupsize(0); } long outer() { return width(); }"
+                    "long position() { return @index(global); }"
+                    "@kernel void a<int G>() @groupsize(G) { outer(); }"
+                    "@kernel void b() @groupsize(8) { outer(); }"
+                    "@kernel void c<int G>() @groupsize(G) { position(); }"
+                    "@kernel void plain() { position(); }");
+    cr_assert_eq(first_callee("a<8>"), first_callee("b"));
+    cr_assert_neq(first_callee("a<16>"), first_callee("b"));
+    cr_assert_eq(first_callee("c<8>"), first_callee("plain"));
+}
+
+Test(checker, the_group_size_fixes_the_rank)
+{
+    succeeds(check, "@kernel void k<int W>() @groupsize(2, W, 3) {}");
+    succeeds(make_instance, "k<5>");
+    cr_assert(instance->least_rank == 3 && instance->greatest_rank == 3);
+    cr_assert(instance->group_rank == 3 && instance->group_size[1] == 5);
+}
+
+Test(checker, an_unknown_group_size_hides_only_what_depends_on_it)
+{
+    succeeds(check, "void f() { if (@groupsize(0) == 3) missing(); }");
+    succeeds(check, "void f(float v[@groupsize(0)]); void g(float x[n]) { f(x); }"
+                    "void f(float v[@groupsize(0)]) { v[0] = 1; }");
+    fails(check, "void f(float y) { long g = @groupsize(0); y %= 2; }", WEFT_ERROR_SOURCE,
+          "needs integers");
+    fails(check, "long f() { return @groupsize(0); } void g() { f(); f(1); }", WEFT_ERROR_SOURCE,
+          "too many arguments");
+    fails(check, "@kernel void k<T>() @groupsize(4) { float v[4 - @groupsize(0)]; }",
+          WEFT_ERROR_SOURCE, "must be positive");
+}
+
+Test(checker, a_generic_default_follows_the_group)
+{
+    succeeds(check, "void f<int N = @groupsize(0)>() { static_assert(N == 4); }"
+                    "@kernel void k<int G>() @groupsize(G) { f(); }");
+    succeeds(make_instance, "k<4>");
+    fails(make_instance, "k<5>", WEFT_ERROR_SOURCE, "in f<N = 5>");
+}
+
+Test(checker, plain_kernels_may_skip_grouped_code)
+{
+    succeeds(check, "int f<bool GROUPED>(int x) { return GROUPED ? group_sum(x) : x; }"
+                    "@kernel void k<bool GROUPED>() { if (GROUPED) @synchronize(); f<false>(1); }");
+    succeeds(make_instance, "k<false>");
+    fails(make_instance, "k<true>", WEFT_ERROR_SOURCE, "'k' is plain");
+}
+
 Test(checker, constants_are_worked_out_as_in_c)
 {
     succeeds(check, "typedef struct { float x, y; } V; const V t[] = {1, 2, {3, 4}, [3].y = 5};"
