@@ -4,11 +4,13 @@
 #include "runtime/heap.h"
 #include "runtime/process.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct backend_stream {
     struct heap heap;
+    struct saved_error finding; /* the first since the last wait */
 };
 
 /* A stream has no queue, so all of a device's streams are one. */
@@ -63,10 +65,12 @@ static void check_stream_free(struct backend_stream *stream)
     (void)stream;
 }
 
+/* The runtime has read the log by now, so a fault there comes before a finding. */
 static weft_status check_wait(struct backend_stream *stream)
 {
-    (void)stream;
-    return WEFT_OK;
+    weft_status status = stream->finding.status ? error_restore(&stream->finding) : WEFT_OK;
+    stream->finding.status = WEFT_OK;
+    return status;
 }
 
 static weft_status check_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
@@ -153,16 +157,36 @@ static void run(struct arena *arena, void *machine)
 }
 
 /* Operations are evaluated as the compiler folds them, and so in its floating-point mode. */
+static weft_status run_launch(struct backend_stream *stream, const struct program *program,
+                              const struct address *buffers, const struct dispatch *dispatch)
+{
+    struct arena arena = {0};
+    size_t free_bytes = (size_t)(stream->heap.limit - stream->heap.used);
+    struct machine machine = {&arena, program, buffers, dispatch, free_bytes / 2};
+    weft_status status = compiler_try(&arena, run, &machine);
+    if (machine.finding && !stream->finding.status) {
+        stream->finding.status = WEFT_ERROR_KERNEL;
+        snprintf(stream->finding.message, sizeof stream->finding.message, "%s", machine.finding);
+    }
+    arena_free(&arena);
+    if (status)
+        error_set(status,
+                  "%s was cut short, since looking for races in it ran %s; check a smaller input",
+                  program->name, error_message());
+    return status;
+}
+
 static weft_status check_launch(struct backend_stream *stream, struct backend_program *program,
                                 const struct plan *plan, const struct address *buffers,
                                 const struct dispatch *dispatch)
 {
-    (void)stream;
-    (void)plan;
-    struct arena arena = {0};
-    struct machine machine = {&arena, program->program, buffers, dispatch};
-    weft_status status = compiler_try(&arena, run, &machine);
-    arena_free(&arena);
+    struct log_header *log =
+        plan->uses_log ? (void *)heap_pointer(buffers[plan->buffer_count]) : NULL;
+    /* A later fault may well come of an earlier launch's race, and must not hide it. */
+    bool follows_finding = log && !log->has_fault && stream->finding.status;
+    weft_status status = run_launch(stream, program->program, buffers, dispatch);
+    if (follows_finding)
+        log->has_fault = false;
     return status;
 }
 

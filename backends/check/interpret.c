@@ -1,6 +1,6 @@
 /* Runs one work-item. Nothing else runs meanwhile, so an atomic is a load and a store. The program
  * holds its own checks, as the predicates of its accesses. */
-#include "backends/check/machine.h"
+#include "backends/check/races.h"
 
 static char *element_of(const struct machine *machine, const struct item *item,
                         const struct origin *origin)
@@ -24,8 +24,20 @@ static struct constant after_atomic(enum atomic_op atomic, struct constant old,
     if (atomic == ATOMIC_EXCHANGE || atomic == ATOMIC_STORE)
         return first;
     if (atomic == ATOMIC_CAS)
-        return old.bits == first.bits ? second : old;
+        return second;
     return op_evaluate(ops[atomic], old.type, (struct constant[]){old, first});
+}
+
+/* A compare-and-swap that fails only reads. */
+static enum access_kind run_atomic(struct constant *registers, const struct instruction *atomic,
+                                   char *element)
+{
+    struct constant old = registers[atomic->to] = constant_load(atomic->type, element);
+    struct constant value = registers[atomic->operands[1]];
+    if (atomic->op == ATOMIC_LOAD || (atomic->op == ATOMIC_CAS && old.bits != value.bits))
+        return ACCESS_ATOMIC_READ;
+    constant_store(after_atomic(atomic->op, old, value, registers[atomic->operands[2]]), element);
+    return ACCESS_ATOMIC_WRITE;
 }
 
 static void run_access(const struct machine *machine, const struct item *item,
@@ -37,15 +49,14 @@ static void run_access(const struct machine *machine, const struct item *item,
         return;
     }
     char *element = element_of(machine, item, &machine->program->origins.items[access->origin]);
-    struct constant value = registers[access->operands[1]];
-    if (access->code == DO_STORE) {
-        constant_store(value, element);
-        return;
-    }
-    struct constant old = registers[access->to] = constant_load(access->type, element);
-    if (access->code == DO_ATOMIC && access->op != ATOMIC_LOAD)
-        constant_store(after_atomic(access->op, old, value, registers[access->operands[2]]),
-                       element);
+    enum access_kind kind = access->code == DO_LOAD ? ACCESS_READ : ACCESS_WRITE;
+    if (access->code == DO_LOAD)
+        registers[access->to] = constant_load(access->type, element);
+    else if (access->code == DO_STORE)
+        constant_store(registers[access->operands[1]], element);
+    else
+        kind = run_atomic(registers, access, element);
+    races_note(machine->races, access->origin, kind, element);
 }
 
 static void run_op(struct constant *registers, const struct instruction *op)

@@ -5,6 +5,13 @@
 #include "backends/check/program.h"
 #include "runtime/backend.h"
 
+enum access_kind {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_ATOMIC_READ,
+    ACCESS_ATOMIC_WRITE /* which may read too */
+};
+
 /* One of the program's arrays. */
 struct array {
     char *start; /* NULL if it is private */
@@ -22,13 +29,16 @@ struct machine {
     const struct program *program;
     const struct address *buffers;
     const struct dispatch *dispatch;
+    size_t most_bytes; /* that the arena may grow to */
 
     struct array *arrays;
     struct item *items; /* of the group that is running */
     int64_t group_counts[MAX_RANK];
+    struct races *races;
+    const char *finding; /* the message for a mistake that is not in the log, or NULL */
 };
 
-/* schedule.c. Runs the launch that the machine's first four members describe. */
+/* schedule.c. Runs the launch that the machine's first five members describe. */
 void machine_run(struct machine *machine);
 
 /* interpret.c. Runs up to a barrier, a collective or the end, and gives that instruction. */

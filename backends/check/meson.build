@@ -1,1 +1,12 @@
-weft_sources += files('backend.c', 'collective.c', 'interpret.c', 'schedule.c', 'translate.c')
+weft_sources += files(
+  'backend.c',
+  'collective.c',
+  'finding.c',
+  'interpret.c',
+  'moments.c',
+  'order.c',
+  'races.c',
+  'schedule.c',
+  'shadow.c',
+  'translate.c',
+)

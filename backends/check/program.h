@@ -35,6 +35,7 @@ struct origin {
     int array;
     const int *subscripts; /* registers */
     bool acquires, releases;
+    bool overwrites;      /* it writes, but is no read-modify-write */
     bool needs_old_value; /* it is neither a store, nor an exchange that serves as one */
 };
 
@@ -48,7 +49,7 @@ struct placement {
     int64_t offset; /* of element 0: in the buffer, the argument block or the item's own memory */
     int64_t bytes;  /* unless it is global */
     char *table;
-    bool is_log, is_written;
+    bool is_log, is_immutable, is_written;
 };
 
 /* A scalar of the argument block. */

@@ -1,6 +1,7 @@
 /* Walks the range. Groups run one after another, in row-major order, and a group's items take turns
  * in that order from one barrier or collective to the next. So a launch repeats exactly. */
-#include "backends/check/machine.h"
+#include "backends/check/finding.h"
+#include "backends/check/races.h"
 #include "runtime/heap.h"
 
 static char *find_start(const struct machine *machine, const struct placement *array)
@@ -64,17 +65,23 @@ static void make_items(struct machine *machine, const struct constant *registers
     }
 }
 
-/* Gives each item a turn. NULL if they stop at different places, as a race can make them. */
-static const struct instruction *run_round(const struct machine *machine)
+/* Gives each item a turn, and tells where they stopped: NULL if in different places, as a race or a
+ * fault can make them. */
+static const struct instruction *run_round(struct machine *machine)
 {
-    const struct instruction *stop = run_turn(machine, &machine->items[0]);
-    bool agree = true;
-    for (int i = 1; i < machine->program->group_items; i++)
-        agree &= run_turn(machine, &machine->items[i]) == stop;
-    return agree ? stop : NULL;
+    const struct instruction *first = NULL, *other = NULL;
+    for (int i = 0; i < machine->program->group_items; i++) {
+        races_begin_turn(machine->races, i);
+        const struct instruction *stop = run_turn(machine, &machine->items[i]);
+        first = first ? first : stop;
+        other = stop == first ? other : stop;
+    }
+    if (other && !machine->finding)
+        machine->finding = describe_parting(machine, first->code == DO_END ? other : first);
+    return other ? NULL : first;
 }
 
-static void run_group(const struct machine *machine, const int64_t *place,
+static void run_group(struct machine *machine, const int64_t *place,
                       const struct instruction *entry)
 {
     const struct program *program = machine->program;
@@ -83,9 +90,13 @@ static void run_group(const struct machine *machine, const int64_t *place,
         for (int axis = 0; axis < program->rank; axis++)
             item->registers[GROUP_REGISTERS + axis].bits = (uint64_t)place[axis];
     }
-    for (const struct instruction *stop; (stop = run_round(machine)) && stop->code != DO_END;)
+    races_begin_group(machine->races);
+    for (const struct instruction *stop; (stop = run_round(machine)) && stop->code != DO_END;) {
         if (stop->code == DO_COLLECTIVE)
             run_collective(machine, stop);
+        else
+            races_pass_barrier(machine->races);
+    }
 }
 
 /* False after the last group. */
@@ -104,6 +115,7 @@ void machine_run(struct machine *machine)
     for (int axis = 0; axis < program->rank; axis++)
         machine->group_counts[axis] = (lengths[axis] - 1) / program->group_size[axis] + 1;
     find_arrays(machine);
+    machine->races = races_new(machine);
     struct item first = run_prologue(machine);
     make_items(machine, first.registers);
     int64_t place[MAX_RANK] = {0};

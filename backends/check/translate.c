@@ -156,6 +156,7 @@ static void translate_access(struct translator *t, const struct ir_node *node, e
         .subscripts = subscripts,
         .acquires = is_atomic && reads && (does_both || node->order == ORDER_ACQUIRE),
         .releases = is_atomic && writes && (does_both || node->order == ORDER_RELEASE),
+        .overwrites = !reads,
         .needs_old_value = needs_old_value(t, node),
     };
     t->program->arrays.items[origin.array].is_written |= writes;
@@ -293,6 +294,7 @@ static struct placement place(const struct translator *t, const struct ir_array 
         .stride_steps = import_strides(t, array),
         .offset = array->byte_offset,
         .bytes = array->count * scalar_table[array->type].size,
+        .is_immutable = array->is_immutable,
         .is_log = array->space == SPACE_GLOBAL && array->param == PARAM_LOG,
     };
     if (array->space == SPACE_PRIVATE) {

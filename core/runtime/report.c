@@ -108,7 +108,7 @@ static void add_cause(struct text *out, const struct site *site, const int64_t *
     text_format(out, ", which has extent %" PRId64, values[site->value_count - 1]);
 }
 
-static void add_work_item(struct text *out, const int64_t *coordinates, int rank)
+void report_add_work_item(struct text *out, const int64_t *coordinates, int rank)
 {
     text_add(out, rank > 1 ? "work-item (" : "work-item ");
     for (int axis = 0; axis < rank; axis++)
@@ -123,7 +123,8 @@ static void fail_with_fault(struct arena *arena, void *context)
     struct text message = {arena}, whole = {arena};
     add_cause(&message, record->site, values);
     text_add(&message, ", in ");
-    add_work_item(&message, values + record->site->value_count, record->variant->facts.range_rank);
+    report_add_work_item(&message, values + record->site->value_count,
+                         record->variant->facts.range_rank);
     text_format(&message, " of %s", record->variant->kernel_name);
     diagnostic_add(&whole, record->site->at, "error", text_string(&message));
     arena_fail(arena, WEFT_ERROR_KERNEL, "%s", text_string(&whole));

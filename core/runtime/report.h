@@ -15,6 +15,9 @@ struct tags {
 /* Adds the variant unless it is there. */
 weft_status tags_add(struct tags *tags, const struct variant *variant);
 
+/* Adds "work-item 3" or "work-item (1, 2)". */
+void report_add_work_item(struct text *out, const int64_t *coordinates, int rank);
+
 /* These two set the error and return its status. */
 weft_status report_fault(const struct tags *tags, const uint64_t record[LOG_FAULT_WORDS]);
 weft_status report_lost_prints(void);
