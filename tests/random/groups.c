@@ -166,5 +166,5 @@ void run_groups(struct grid grid, item_body *body, const struct view *arguments)
         free(team.items[number].stack);
     free(team.items);
     if (!is_uniform)
-        skip("some items miss a barrier");
+        refuse("some items miss a barrier");
 }

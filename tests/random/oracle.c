@@ -1,5 +1,5 @@
 /* The memory of a random program's C form: checked subscripts, and watches for what would make a
- * comparison unfair. A program that races, reads unwritten memory or runs on and on is skipped. */
+ * comparison unfair. A program that races, reads unwritten memory or runs on and on is refused. */
 #include "oracle.h"
 
 #include "groups.h"
@@ -33,24 +33,24 @@ static struct watched {
 } watched[MOST_WATCHED];
 static int watched_count, group, phase, trips;
 struct findings findings;
-static jmp_buf skipped;
-static const char *skip_reason;
+static jmp_buf refused;
+static const char *refusal;
 
-void skip(const char *reason)
+void refuse(const char *reason)
 {
-    skip_reason = reason;
+    refusal = reason;
     if (self)
         abandon_groups();
     else
-        longjmp(skipped, 1);
+        longjmp(refused, 1);
 }
 
 const char *run_oracle(const struct program *program, struct view *views)
 {
-    skip_reason = NULL;
-    if (!setjmp(skipped))
+    refusal = NULL;
+    if (!setjmp(refused))
         program->run(views);
-    return skip_reason;
+    return refusal;
 }
 
 void watch(const char *block, size_t size)
@@ -71,7 +71,7 @@ void watch_local(const void *block, size_t size)
     if (watcher_of(block))
         return;
     if (watched_count == MOST_WATCHED)
-        skip("the program has too many local arrays");
+        refuse("the program has too many local arrays");
     watch(block, size);
     watched[watched_count - 1].is_local = true;
 }
@@ -96,8 +96,10 @@ void start_phase(void)
 
 void count_trip(void)
 {
-    if (++trips > MOST_TRIPS)
-        skip("the program runs too long");
+    if (++trips > MOST_TRIPS) {
+        findings.long_run = true;
+        refuse("the program runs too long");
+    }
 }
 
 static void add_use(struct uses *uses, int user, bool writes, bool is_atomic)
@@ -106,14 +108,14 @@ static void add_use(struct uses *uses, int user, bool writes, bool is_atomic)
     uses->is_written |= writes;
     uses->is_plain |= !is_atomic;
     if (uses->user == MANY_USERS && uses->is_written && uses->is_plain && !findings.fault)
-        skip("the program races");
+        refuse("the program races");
 }
 
 static void record(struct history *history, bool is_local, bool writes, bool is_atomic)
 {
     if (is_local && history->by_groups.user != group) {
         if ((!writes || is_atomic) && !findings.fault)
-            skip("the program reads unwritten local memory");
+            refuse("the program reads unwritten local memory");
         history->by_groups = (struct uses){0};
     }
     add_use(&history->by_groups, group, writes, is_atomic);

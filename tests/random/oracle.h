@@ -62,14 +62,14 @@ struct program {
 
 /* What the runs so far have met. */
 struct findings {
-    bool fault, subnormal, division_by_zero;
+    bool fault, subnormal, division_by_zero, long_run;
 };
 extern struct findings findings;
 
-/* Gives why the program must be skipped, or NULL. */
+/* Gives why the program is no fair test, or NULL. */
 const char *run_oracle(const struct program *program, struct view *views);
 /* Ends the run. */
-void skip(const char *reason);
+void refuse(const char *reason);
 
 struct view whole(void *at, long size, long rows, long columns);
 struct view part(struct view view, size_t offset, long size, long rows, long columns);

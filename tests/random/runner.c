@@ -159,11 +159,12 @@ static int run_launch(struct trial *trial, const struct program *program, int nu
     const struct launch *launch = &program->launches[number];
     for (int i = 0; i < launch->count; i++)
         prepare(trial, &launch->arguments[i], i);
-    findings.fault = findings.division_by_zero = false;
-    const char *skip_reason = run_oracle(program, trial->views);
+    findings.fault = findings.division_by_zero = findings.long_run = false;
+    const char *refusal = run_oracle(program, trial->views);
     unwatch_all();
-    int status =
-        skip_reason ? report(skip_reason, EXIT_SKIPPED) : launch_and_compare(trial, launch);
+    /* Any other refusal is the generator's mistake, or the reducer's. */
+    int status = refusal ? report(refusal, findings.long_run ? EXIT_SKIPPED : EXIT_FAILURE)
+                         : launch_and_compare(trial, launch);
     if (status == EXIT_FAILURE)
         printf("in launch %d\n", number);
     for (int i = 0; i < launch->count; i++) {
