@@ -20,7 +20,8 @@ def unpadded_statements(scope: Scope, apart: Scope) -> Node:
     assert scope.unpadded
     apart.places += scope.unpadded.places
     apart.in_range += scope.unpadded.in_range
-    first = overwrite(apart, scope.pick(scope.unpadded.places))
+    outputs = [each for each in scope.unpadded.places if each.is_writable]
+    first = overwrite(apart, scope.pick(outputs))
     return block([first, *statements(apart).children])
 
 
