@@ -109,6 +109,8 @@ static void note_arithmetic(const VkPhysicalDeviceVulkan12Properties *v12,
     bool is_llvmpipe = v12->driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     out->divides_exactly = is_llvmpipe;
     out->fuses_fma = !is_llvmpipe;
+    /* Seen on a processor without AVX-512. */
+    out->misrounds_doubles = is_llvmpipe;
     /* Mesa's drivers share lavapipe's optimizer. Only NVIDIA's is known not to. */
     out->cancels_floats = v12->driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     /* Recent versions have no such limit, and there the kernel's test never fires. */

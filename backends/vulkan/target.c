@@ -145,6 +145,9 @@ static const struct spelling with_exact_division[] = {
     {0},
 };
 static const struct spelling without_exact_division[] = {{"div", SCALARS_FLOAT, NULL}, {0}};
+static const struct spelling without_double_rounding[] = {
+    {"floor", F64, NULL}, {"ceil", F64, NULL}, {"trunc", F64, NULL}, {"rint", F64, NULL}, {0},
+};
 static const struct spelling with_f32_add[] = {{"atomic_add", F32, ATOMIC("Add")}, {0}};
 static const struct spelling with_f64_add[] = {{"atomic_add", F64, ATOMIC("Add")}, {0}};
 static const struct spelling with_local_f32_add[] = {{"local_atomic_add", F32, "atomicAdd($0, $1)"},
@@ -255,6 +258,8 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 static void list_spellings(const struct spelling **list, const struct vulkan_abilities *abilities)
 {
     *list++ = abilities->divides_exactly ? with_exact_division : without_exact_division;
+    if (abilities->misrounds_doubles)
+        *list++ = without_double_rounding;
     if (abilities->fuses_fma)
         *list++ = with_fused_fma;
     if (abilities->float_add_types & F32)

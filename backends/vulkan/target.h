@@ -23,9 +23,10 @@ struct vulkan_abilities {
     unsigned keeps_subnormal_types, rounds_to_even_types;
     /* Vulkan promises neither of these, and cannot be asked: they are known of the driver. */
     bool fuses_fma, divides_exactly;
-    bool cancels_floats;   /* as in struct target */
-    int loop_limit;        /* as in struct target */
-    int max_private_bytes; /* likewise */
+    bool misrounds_doubles; /* to whole numbers */
+    bool cancels_floats;    /* as in struct target */
+    int loop_limit;         /* as in struct target */
+    int max_private_bytes;  /* likewise */
     int64_t max_groups[3];
     int max_group_items, max_local_bytes, push_constant_bytes;
 };
@@ -33,7 +34,7 @@ struct vulkan_abilities {
 struct vulkan_target {
     struct target target;
     struct dialect dialect;
-    const struct spelling *spellings[10];
+    const struct spelling *spellings[11];
     struct vulkan_abilities abilities;
 };
 
