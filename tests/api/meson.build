@@ -5,6 +5,7 @@ api_tests = executable(
   'cache.c',
   'cxx.cpp',
   'device.c',
+  'groups.c',
   'large.c',
   'launch.c',
   'log.c',

@@ -19,7 +19,8 @@ extern const struct backend cuda_backend;
     } while (0)
 
 static const struct backend *const cuda = &cuda_backend;
-static const struct plan plan = {.entry = "entry",
+static const struct plan plan = {.name = "k",
+                                 .entry = "entry",
                                  .buffer_count = 2,
                                  .uses_log = true,
                                  .argument_bytes = 8,
@@ -123,6 +124,50 @@ Test(cuda_driver, launches_from_any_thread)
     cr_assert_eq(fake.parameters[3], 42);
     cuda->unload(device, program);
     close_device();
+}
+
+Test(cuda_driver, refuses_a_group_that_the_registers_cannot_hold)
+{
+    open_device();
+    struct binary binary;
+    struct backend_program *program;
+    OK(cuda->build(device, &plan, source, &binary));
+    fake.function_threads = 224;
+    FAILS(cuda->load(device, &plan, NULL, &binary, &program), WEFT_ERROR_ARGUMENT,
+          "'k' has groups of 256 work-items, but this device's limit for it is 224");
+    free(binary.bytes);
+    close_device();
+}
+
+Test(cuda_driver, asks_for_local_memory_past_48_kib)
+{
+    static const char grouped[] = "@kernel void k<int N>(int a[64], int b[64], int c[64]) "
+                                  "@ndrange(64) @groupsize(64) @inbounds {"
+                                  "    @localmem int kept[N];"
+                                  "    long i = @index(local);"
+                                  "    kept[a[i]] = b[i];"
+                                  "    @synchronize();"
+                                  "    c[i] = kept[i]; }";
+    need_nvrtc();
+    weft_device *gpu = weft_open("cuda");
+    cr_assert(gpu, "%s", error_message());
+    cr_assert_eq(weft_device_describe(gpu)->local_memory_bytes, FAKE_SHARED_BYTES);
+    cr_assert_eq(weft_device_describe(gpu)->max_group_items, FAKE_BLOCK_THREADS);
+    weft_module *module = weft_compile(gpu, "k.weft", grouped, NULL);
+    weft_buffer *x = weft_buffer_new(gpu, WEFT_I32, WEFT_SHAPE(64), NULL);
+
+    OK(weft_launch(weft_kernel_get(module, "k<48 * 256>"), x, x, x));
+    cr_assert(fake.asked_shared_bytes == 0 && fake.shared_bytes == 0);
+    OK(weft_launch(weft_kernel_get(module, "k<99 * 256>"), x, x, x));
+    cr_assert(fake.asked_shared_bytes == 99 << 10 && fake.shared_bytes == 99 << 10);
+    cr_assert_neq(weft_launch(weft_kernel_get(module, "k<100 * 256>"), x, x, x), WEFT_OK);
+    cr_assert(strstr(error_message(), "102400") && strstr(error_message(), "101376"), "%s",
+              error_message());
+
+    weft_buffer_free(x);
+    weft_module_free(module);
+    weft_close(gpu);
+    cr_assert(fake.strays == 0 && fake.objects == 0);
 }
 
 Test(cuda_driver, recovers_from_running_out_of_memory)
