@@ -39,6 +39,18 @@ struct ir_node **rewritten_operands(struct rewriter *rw, const struct ir_node *o
     return operands;
 }
 
+struct ir_node **rewritten_slots(struct rewriter *rw, const struct ir_node *loop,
+                                 struct ir_node *const *old, struct ir_node *const *users)
+{
+    int count = loop->control->slot_count;
+    struct ir_node **values = NEW_ARRAY(rw->b->arena, struct ir_node *, (size_t)count);
+    for (int slot = 0; slot < count; slot++)
+        values[slot] = rw->is_live[users[slot]->id]
+                           ? rewritten(rw, old[slot])
+                           : ir_undefined(rw->b, users[slot]->type, users[slot]->lanes);
+    return values;
+}
+
 bool rewrite_as(struct rewriter *rw, const struct ir_node *old, struct ir_node *value)
 {
     if (value && !value->name && value->kind != IR_CONSTANT)

@@ -42,6 +42,9 @@ void rewrite_kernel(struct ir_kernel *kernel, bool (*visit)(struct rewriter *, s
 /* The new value for an old one. */
 struct ir_node *rewritten(struct rewriter *rw, const struct ir_node *old);
 struct ir_node **rewritten_operands(struct rewriter *rw, const struct ir_node *old);
+/* The new values of `old` for a loop's slots; undefined where the entry of `users` is dead. */
+struct ir_node **rewritten_slots(struct rewriter *rw, const struct ir_node *loop,
+                                 struct ir_node *const *old, struct ir_node *const *users);
 /* Says that `value` stands for `old`. Gives true, for a visit to return. */
 bool rewrite_as(struct rewriter *rw, const struct ir_node *old, struct ir_node *value);
 

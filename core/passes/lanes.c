@@ -68,7 +68,9 @@ static void choose_lanes(struct ir_kernel *kernel, enum optimization optimizatio
 void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization)
 {
     if (optimization != OPTIMIZE_NOTHING) {
-        if (!ir_is_grouped(kernel)) {
+        if (ir_is_grouped(kernel)) {
+            RUN(kernel, align_strided_loops);
+        } else {
             RUN(kernel, loop_over_short_axes);
             kernel->sweep_axis = best_sweep_axis(kernel, optimization);
         }

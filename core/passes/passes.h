@@ -44,6 +44,7 @@ void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization);
 pass_function loop_over_short_axes;
 int best_sweep_axis(struct ir_kernel *kernel, enum optimization optimization);
 pass_function split_interior;
+pass_function align_strided_loops;
 pass_function split_at_barriers;
 pass_function widen;
 pass_function map_tiles;

@@ -4,7 +4,7 @@
 #ifndef WEFT_PASSES_PHASES_H
 #define WEFT_PASSES_PHASES_H
 
-#include "passes/analysis.h"
+#include "ir/ir.h"
 
 enum role {
     ROLE_NESTED,     /* inside an `if` or loop of a phase */
@@ -28,18 +28,6 @@ struct phases {
 };
 
 struct phases find_phases(const struct ir_kernel *kernel, const bool *is_live);
-
-/* A phase may do all its work under a test such as `if (local < s)`, which can then be the bound
- * of the loop over its items. */
-struct phase_limit {
-    const struct ir_node *comparison; /* NULL if there is none */
-    struct polynomial items;          /* of a row; in shared values and the other coordinates */
-    bool outcome, is_settled;         /* whether all those items get this outcome */
-};
-
-/* phase_limit.c. The phase runs from `first` to just before `end`, which may be NULL. */
-struct phase_limit find_phase_limit(struct analysis *a, const struct phases *phases,
-                                    const struct ir_node *first, const struct ir_node *end);
 
 /* Whether an own value must be kept, for each item, once its phase has ended. */
 static inline bool outlives_phase(const struct phase_node *value)

@@ -1,5 +1,7 @@
 #include "passes/polynomial.h"
 
+#include "ir/rewrite.h"
+
 /* Keeps sums of coefficients, and their products with small numbers, far from overflow. */
 static const wide_int largest_coefficient = (wide_int)1 << 100;
 
@@ -134,4 +136,18 @@ void poly_split(const struct polynomial *p, const struct ir_node *atom, struct p
         bool has_atom = remove_atom(&term, atom);
         add_term(has_atom ? factor : rest, term);
     }
+}
+
+struct ir_node *rewritten_polynomial(struct rewriter *rw, const struct polynomial *p)
+{
+    struct ir_builder *b = rw->b;
+    struct ir_node *sum = ir_long(b, 0);
+    for (const struct term *term = p->terms; term < p->terms + p->count; term++) {
+        struct ir_node *product = ir_long(b, (int64_t)term->coefficient);
+        for (int i = 0; i < term->degree; i++)
+            product = ir_binary(b, OP_MUL, product,
+                                ir_convert(b, rewritten(rw, term->atoms[i]), SCALAR_I64));
+        sum = ir_binary(b, OP_ADD, sum, product);
+    }
+    return sum;
 }

@@ -41,4 +41,8 @@ wide_int poly_constant_term(const struct polynomial *p);
 void poly_split(const struct polynomial *p, const struct ir_node *atom, struct polynomial *factor,
                 struct polynomial *rest);
 
+struct rewriter;
+/* Its value as a long, from the new values of its atoms. */
+struct ir_node *rewritten_polynomial(struct rewriter *rw, const struct polynomial *p);
+
 #endif

@@ -11,6 +11,8 @@ struct phase {
     struct splitter *s;
     struct ir_node *first, *end;
     struct phase_limit limit;
+    int size;
+    bool needs_lanes;
 };
 
 static bool has_role(const struct splitter *s, const struct ir_node *node, enum role role)
@@ -52,45 +54,46 @@ static struct ir_node *build_limit(void *context)
     const struct phase *phase = context;
     struct splitter *s = phase->s;
     const struct polynomial *items = &phase->limit.items;
-    struct ir_node *sum = ir_long(s->b, 0);
     s->stamp++;
-    for (const struct term *term = items->terms; term < items->terms + items->count; term++) {
-        struct ir_node *product = ir_long(s->b, (int64_t)term->coefficient);
+    for (const struct term *term = items->terms; term < items->terms + items->count; term++)
         for (int i = 0; i < term->degree; i++)
-            product = ir_binary(s->b, OP_MUL, product,
-                                ir_convert(s->b, value_for_item(s, term->atoms[i]), SCALAR_I64));
-        sum = ir_binary(s->b, OP_ADD, sum, product);
-    }
-    return sum;
+            value_for_item(s, term->atoms[i]);
+    return rewritten_polynomial(&s->rw, items);
 }
 
-static int size_of(const struct ir_node *node)
+static void survey(struct phase *phase, const struct ir_node *node)
 {
-    int size = 1;
+    bool is_private = (ir_is_access(node) || node->kind == IR_DECLARE) &&
+                      node->array->space == SPACE_PRIVATE &&
+                      !phase->s->phases.spans_phases[node->array->id];
+    phase->size++;
+    phase->needs_lanes |= is_private || node->kind == IR_ATOMIC || node->kind == IR_PRINT;
     for (int region = 0; region < ir_region_count(node); region++)
         IR_EACH (inner, &node->control->regions[region])
-            size += size_of(inner);
-    return size;
+            survey(phase, inner);
 }
 
 static void build_phase(struct splitter *s, struct ir_node *first, struct ir_node *end)
 {
-    int size = 0;
+    struct phase phase = {s, first, end};
     for (struct ir_node *node = first; node != end; node = node->next) {
-        size += has_role(s, node, ROLE_OWN) ? size_of(node) : 0;
+        if (has_role(s, node, ROLE_OWN))
+            survey(&phase, node);
         if (has_role(s, node, ROLE_SHARED)) {
             s->stamp++;
             copy_for_item(s, node);
         }
     }
-    if (size == 0)
+    if (phase.size == 0)
         return;
-    struct phase phase = {s, first, end, find_phase_limit(s->analysis, &s->phases, first, end)};
-    s->loops = (struct item_loops){s->b, .build_limit = phase.limit.comparison ? build_limit : NULL,
-                                   .build_item = build_item, .context = &phase,
-                                   .is_large = size > LARGEST_COPIED_PHASE};
-    build_item_loops(&s->loops);
-    s->loops = (struct item_loops){s->b};
+    phase.limit = find_phase_limit(s, first, end);
+    build_item_loops(&s->loops, (struct item_work){
+                                    .build_limit = phase.limit.comparison ? build_limit : NULL,
+                                    .build_item = build_item,
+                                    .context = &phase,
+                                    .is_large = phase.size > LARGEST_COPIED_PHASE,
+                                    .needs_lanes = phase.needs_lanes,
+                                });
 }
 
 void split_block(struct splitter *s, const struct ir_block *block)

@@ -5,6 +5,7 @@
 #define WEFT_PASSES_SPLIT_H
 
 #include "ir/rewrite.h"
+#include "passes/analysis.h"
 #include "passes/item_loops.h"
 #include "passes/phases.h"
 
@@ -39,6 +40,18 @@ struct ir_node *value_for_group(struct splitter *s, const struct ir_node *old);
 void copy_for_item(struct splitter *s, struct ir_node *node);
 /* The rewriter's visit, which moves the private arrays that span phases. */
 bool visit_private_array(struct rewriter *rw, struct ir_node *node);
+
+/* A phase may do all its work under a test such as `if (local < s)`, which can then be the bound
+ * of the loop over its items. */
+struct phase_limit {
+    const struct ir_node *comparison; /* NULL if there is none */
+    struct polynomial items;          /* of a row; in shared values and the other coordinates */
+    bool outcome, is_settled;         /* whether all those items get this outcome */
+};
+
+/* split_limit.c. The phase runs from `first` to just before `end`, which may be NULL. */
+struct phase_limit find_phase_limit(const struct splitter *s, const struct ir_node *first,
+                                    const struct ir_node *end);
 
 /* split.c */
 void split_block(struct splitter *s, const struct ir_block *block);

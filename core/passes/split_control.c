@@ -39,11 +39,9 @@ static void fill_slots(struct splitter *s, const struct ir_node *owner,
         else
             VEC_PUSH(s->b->arena, &moves.list, (struct move){home, value});
     }
-    if (moves.list.count == 0)
-        return;
-    s->loops = (struct item_loops){s->b, .build_item = build_moves, .context = &moves};
-    build_item_loops(&s->loops);
-    s->loops = (struct item_loops){s->b};
+    if (moves.list.count)
+        build_item_loops(&s->loops,
+                         (struct item_work){.build_item = build_moves, .context = &moves});
 }
 
 static void make_homes(struct splitter *s, const struct ir_node *owner)

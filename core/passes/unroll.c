@@ -91,19 +91,6 @@ static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, i
                                                                     : TINY_SIZE);
 }
 
-/* The new values for each slot whose `users` entry is live. */
-static struct ir_node **slot_values(struct rewriter *rw, const struct ir_node *loop,
-                                    struct ir_node *const *old, struct ir_node *const *users)
-{
-    int count = loop->control->slot_count;
-    struct ir_node **values = NEW_ARRAY(rw->b->arena, struct ir_node *, (size_t)count);
-    for (int slot = 0; slot < count; slot++)
-        values[slot] = rw->is_live[users[slot]->id]
-                           ? rewritten(rw, old[slot])
-                           : ir_undefined(rw->b, users[slot]->type, users[slot]->lanes);
-    return values;
-}
-
 /* An exit becomes an `if` whose else region holds all that follows. Gives how many it opened. */
 static int copy_one_trip(struct rewriter *rw, const struct ir_node *loop)
 {
@@ -112,7 +99,8 @@ static int copy_one_trip(struct rewriter *rw, const struct ir_node *loop)
         rw->b->at = node->at;
         if (node->kind == IR_EXIT) {
             ir_begin_if(rw->b, rewritten(rw, node->operands[0]));
-            ir_begin_else(rw->b, slot_values(rw, loop, node->operands + 1, loop->control->results),
+            ir_begin_else(rw->b,
+                          rewritten_slots(rw, loop, node->operands + 1, loop->control->results),
                           loop->control->slot_count);
             opened++;
         } else {
@@ -126,7 +114,7 @@ static void unroll(struct rewriter *rw, const struct ir_node *loop, struct ir_no
                    int64_t trips)
 {
     const struct ir_control *control = loop->control;
-    struct ir_node **carried = slot_values(rw, loop, loop->operands, control->params);
+    struct ir_node **carried = rewritten_slots(rw, loop, loop->operands, control->params);
     struct ir_node *counter = range[0];
     int opened = 0;
     for (int64_t trip = 0; trip < trips; trip++) {
@@ -134,7 +122,7 @@ static void unroll(struct rewriter *rw, const struct ir_node *loop, struct ir_no
         for (int slot = 0; slot < control->slot_count; slot++)
             rewrite_as(rw, control->params[slot], carried[slot]);
         opened += copy_one_trip(rw, loop);
-        carried = slot_values(rw, loop, ir_loop_body(loop)->yields, control->params);
+        carried = rewritten_slots(rw, loop, ir_loop_body(loop)->yields, control->params);
         counter = ir_binary(rw->b, OP_ADD, counter, range[2]);
     }
     for (; opened > 0; opened--)

@@ -1,6 +1,5 @@
 /* Finds the test that keeps all but the first items of each row out of a phase. */
-#include "passes/item_loops.h"
-#include "passes/phases.h"
+#include "passes/split.h"
 
 enum {
     DEEPEST_CONJUNCTION = 4
@@ -12,23 +11,35 @@ struct limit_search {
     struct context *at;
 };
 
-static bool results_outlive(const struct phases *phases, const struct ir_node *node)
+static bool works_in_else(const struct ir_node *branch)
 {
-    for (int slot = 0; ir_region_count(node) && slot < node->control->slot_count; slot++)
-        if (outlives_phase(&phases->nodes[node->control->results[slot]->id]))
+    return branch->control->regions[1].first;
+}
+
+/* An item that skips a branch need not store a result that is already in its home. */
+static bool leaves_values(const struct splitter *s, const struct ir_node *node)
+{
+    for (int slot = 0; ir_region_count(node) && slot < node->control->slot_count; slot++) {
+        const struct ir_node *result = node->control->results[slot];
+        const struct ir_array *home = s->homes[result->id];
+        bool stays =
+            node->kind == IR_IF && home &&
+            home == s->homes[node->control->regions[!works_in_else(node)].yields[slot]->id];
+        if (outlives_phase(phase_facts(s, result)) && !stays)
             return true;
-    return outlives_phase(&phases->nodes[node->id]);
+    }
+    return outlives_phase(phase_facts(s, node));
 }
 
 /* The one-sided `if` that holds all of the phase's effects, if the phase leaves no values. */
-static const struct ir_node *only_branch(const struct phases *phases, const struct ir_node *first,
+static const struct ir_node *only_branch(const struct splitter *s, const struct ir_node *first,
                                          const struct ir_node *end)
 {
     const struct ir_node *branch = NULL;
     for (const struct ir_node *node = first; node != end; node = node->next) {
-        if (phases->nodes[node->id].role != ROLE_OWN)
+        if (phase_facts(s, node)->role != ROLE_OWN)
             continue;
-        if (results_outlive(phases, node))
+        if (leaves_values(s, node))
             return NULL;
         if (ir_is_pure(node) || node->kind == IR_LOAD || node->kind == IR_DECLARE)
             continue;
@@ -102,13 +113,14 @@ static bool match(const struct limit_search *s, const struct ir_node *test, bool
            match_comparison(s, test, outcome, out);
 }
 
-struct phase_limit find_phase_limit(struct analysis *a, const struct phases *phases,
-                                    const struct ir_node *first, const struct ir_node *end)
+struct phase_limit find_phase_limit(const struct splitter *s, const struct ir_node *first,
+                                    const struct ir_node *end)
 {
-    const struct ir_node *branch = only_branch(phases, first, end);
+    const struct ir_node *branch = only_branch(s, first, end);
     struct phase_limit limit;
-    if (branch && match(&(struct limit_search){a, phases, context_of(a, branch)},
-                        branch->operands[0], !branch->control->regions[1].first, 0, &limit))
+    if (branch &&
+        match(&(struct limit_search){s->analysis, &s->phases, context_of(s->analysis, branch)},
+              branch->operands[0], !works_in_else(branch), 0, &limit))
         return limit;
     return (struct phase_limit){0};
 }
