@@ -55,13 +55,24 @@ static void add_term(struct arena *arena, struct offset *offset, const struct te
     offset->terms.items[at] = added;
 }
 
+/* A group's accesses to buffers mostly stand under tests of their subscripts. A thread then has
+ * those at hand, and multiplying them out would only add work. */
+static bool keeps_subscripts(const struct ir_kernel *kernel, const struct ir_array *array)
+{
+    return kernel->target->model == TARGET_THREADS && ir_is_grouped(kernel) &&
+           array->space == SPACE_GLOBAL;
+}
+
 static struct offset gather_terms(struct rewriter *rw, const struct ir_node *access)
 {
     const struct flattener *f = rw->pass;
     struct offset offset = {0};
     for (int axis = 0; axis < access->array->rank; axis++) {
+        const struct ir_node *old = access->operands[ir_first_subscript(access) + axis];
         struct polynomial subscript =
-            wrapped_value(f->analysis, access->operands[ir_first_subscript(access) + axis]);
+            old->kind != IR_CONSTANT && keeps_subscripts(rw->b->kernel, access->array)
+                ? poly_atom(old)
+                : wrapped_value(f->analysis, old);
         struct ir_node *stride = ir_argument(rw->b, access->array->stride_steps[axis]);
         for (int i = 0; i < subscript.count; i++)
             add_term(rw->b->arena, &offset, &subscript.terms[i], stride);
@@ -76,7 +87,8 @@ static bool is_unit_lane(const struct offset_term *t)
 }
 
 /* A gather's offsets should fill one register. A thread's should be cheap, unless a loop steps
- * through them: a downstream compiler that works on loops does that best with a 64-bit address. */
+ * through them: a downstream compiler that works on loops does that best with a 64-bit address,
+ * though not under the tests that a group's accesses have. */
 static bool wants_32_bits(const struct rewriter *rw, const struct offset *offset)
 {
     const struct flattener *f = rw->pass;
@@ -89,7 +101,8 @@ static bool wants_32_bits(const struct rewriter *rw, const struct offset *offset
         }
     }
     return rw->b->kernel->target->model == TARGET_THREADS
-               ? !has_counter || rw->b->kernel->target->trips_at_once > 1
+               ? !has_counter || rw->b->kernel->target->trips_at_once > 1 ||
+                     ir_is_grouped(rw->b->kernel)
                : is_scattered;
 }
 
@@ -115,9 +128,9 @@ static struct ir_node *build_offset(struct rewriter *rw, const struct ir_node *a
     VEC_EACH (t, &offset.terms)
         sum = ir_binary(b, OP_ADD, sum, build_term(rw, t, type));
     int64_t constant = (int64_t)offset.constant;
-    /* Added last, in 64 bits, it becomes part of the instruction. */
-    if (b->kernel->target->model == TARGET_THREADS && constant >= -LARGEST_DISPLACEMENT &&
-        constant <= LARGEST_DISPLACEMENT)
+    /* Added last, in 64 bits, it becomes part of the instruction. Local addresses have only 32. */
+    if (b->kernel->target->model == TARGET_THREADS && access->array->space != SPACE_LOCAL &&
+        constant >= -LARGEST_DISPLACEMENT && constant <= LARGEST_DISPLACEMENT)
         sum = ir_convert(b, sum, SCALAR_I64);
     return ir_binary_with(b, OP_ADD, sum, constant);
 }
