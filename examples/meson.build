@@ -1,4 +1,5 @@
 executable('axpy', 'axpy.c', dependencies: weft_dep)
+groups_example = executable('groups', 'groups.c', dependencies: weft_dep)
 
 matmul_example = executable(
   'matmul',

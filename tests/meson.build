@@ -28,8 +28,10 @@ subdir('opencl_driver')
 subdir('vulkan_driver')
 subdir('cli')
 subdir('install')
+subdir('interpreter')
 subdir('nvrtc')
 subdir('random')
+subdir('tutorial')
 
 test('example', matmul_example, env: test_env, suite: 'downstream', timeout: test_timeout)
 
