@@ -1,98 +1,10 @@
 /* What the passes make of small kernels. That the results are right is for tests/kernels/ and
  * tests/random/ to show; these show that the code is the kind that is fast. */
-#include "backends/cpu/target.h"
-#include "ir/ir.h"
-#include "ir/plan.h"
-#include "passes/pipeline.h"
+#include "trial.h"
 
 #include <criterion/criterion.h>
-#include <string.h>
-
-struct trial {
-    const char *source;
-    int64_t extents[3][2]; /* of the first three parameters, which are views; 0 means 1000 */
-    bool is_unoptimized;
-
-    struct arena arena;
-    int64_t frame[FRAME_WORDS];
-    const struct signature *signature;
-    const struct ir_kernel *kernel;
-    const struct plan *plan;
-};
-
-static void write_frame(struct trial *t)
-{
-    const struct function *kernel = t->signature->kernel;
-    for (int i = 0; i < kernel->param_count; i++)
-        for (int axis = 0; axis < kernel->params[i]->type->rank; axis++)
-            t->frame[t->signature->words[i] + axis] =
-                i < 3 && axis < 2 && t->extents[i][axis] ? t->extents[i][axis] : 1000;
-}
-
-static void compile(struct arena *arena, void *context)
-{
-    struct trial *t = context;
-    struct unit *unit = unit_parse(arena, "trial.weft", t->source, strlen(t->source),
-                                   &(struct preprocess_options){0});
-    struct generic_value generics[MAX_GENERICS] = {0};
-    t->signature =
-        signature_make(arena, kernel_instantiate(arena, unit, unit_kernel(unit, 0), generics));
-    write_frame(t);
-    struct variant_request request = {t->signature,
-                                      {(uint8_t)t->signature->kernel->range_rank, 1, 1, 1},
-                                      t->frame,
-                                      cpu_target(CPU_AVX512),
-                                      t->is_unoptimized ? OPTIMIZE_NOTHING : OPTIMIZE_BY_COST};
-    for (int i = 0; i < MAX_KERNEL_PARAMS; i++)
-        request.facts.views[i].is_dense = true;
-    t->kernel = pipeline_run(arena, &request);
-    t->plan = plan_make(arena, t->kernel);
-}
-
-/* Shared by a test's calls, and freed after it. */
-static struct trial trial;
-
-static void free_trial(void)
-{
-    arena_free(&trial.arena);
-}
 
 TestSuite(passes, .fini = free_trial);
-
-static const struct trial *run(struct trial wanted)
-{
-    free_trial();
-    trial = wanted;
-    cr_assert(arena_try(&trial.arena, compile, &trial) == WEFT_OK, "%s", error_message());
-    return &trial;
-}
-
-static const struct trial *run_source(const char *source)
-{
-    return run((struct trial){source});
-}
-
-static bool is_usual(const struct ir_node *node)
-{
-    for (const struct ir_block *block = node->block; block->owner; block = block->parent)
-        if (block->owner->control->is_rare && block == &block->owner->control->regions[0])
-            return false;
-    return true;
-}
-
-/* Of the nodes outside edge tiles and other rare code. */
-static int count_usual(const struct trial *t, bool (*matches)(const struct ir_node *))
-{
-    int count = 0;
-    IR_WALK (node, &t->kernel->body->root)
-        count += matches(node) && is_usual(node);
-    return count;
-}
-
-static bool is_gather(const struct ir_node *node)
-{
-    return ir_is_access(node) && node->operands[node->operand_count - 1]->lanes > 1;
-}
 
 static bool is_private_access(const struct ir_node *node)
 {
