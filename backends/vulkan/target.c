@@ -16,6 +16,7 @@ enum {
     WORDS_32 = SCALAR_SET(I32) | SCALAR_SET(U32),
     WORDS = WORDS_32 | SCALAR_SET(I64) | SCALAR_SET(U64),
     STORED = SCALARS_INTEGER | SCALARS_HALF,
+    LLVMPIPE_MOST_LANES = 16,
 };
 
 #define PRECISE(expression) "precise $T r = " expression ";\n    return r;", SPELL_FUNCTION
@@ -251,6 +252,11 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
     text_format(out, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;\n\n",
                 kernel->group_size[0], kernel->group_size[1], kernel->group_size[2]);
     text_format(out, "// %s\nvoid main()\n{\n", interface->entry);
+    /* lavapipe 22 fills a group's last vector with lanes that load zeros, but can keep a loop
+     * going. */
+    if (kernel->target->loop_limit && ir_is_grouped(kernel) &&
+        kernel->group_size[0] % LLVMPIPE_MOST_LANES)
+        text_format(out, "    if (gl_LocalInvocationID.x >= %dU) return;\n", kernel->group_size[0]);
     for (int i = 0; i < interface->buffers.count; i++)
         text_format(out, "    const uint64_t buffer%d = args.address%d;\n", i, i);
 }
