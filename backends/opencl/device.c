@@ -81,6 +81,8 @@ static struct opencl_abilities find_abilities(struct arena *arena,
         .has_ptx =
             is_nvidia && number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= OLDEST_PTX_MAJOR,
         .is_cpu = number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
+        .is_pocl =
+            strstr(platform_text(arena, device, CL_PLATFORM_NAME), "Portable Computing Language"),
         .max_group_items = max_group_items(device),
         .max_local_bytes = lesser(local_bytes, MAX_LOCAL_BYTES),
     };

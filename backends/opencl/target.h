@@ -8,7 +8,7 @@ struct opencl_abilities {
     bool has_f64, has_int64_atomics, has_fma;
     bool divides_exactly; /* given -cl-fp32-correctly-rounded-divide-sqrt */
     bool has_ptx;         /* NVIDIA's driver, on compute capability 7.0 or later */
-    bool is_cpu;
+    bool is_cpu, is_pocl;
     int max_group_items;
     int64_t max_local_bytes;
 };

@@ -103,10 +103,12 @@ const char *emit_source(struct arena *arena, const struct ir_kernel *kernel)
     }
     struct kernel_interface interface = ir_interface(arena, kernel);
     p.interface = &interface;
+    p.variables.arena = arena;
     p.texts = NEW_ARRAY(arena, const char *, (size_t)kernel->body->node_count);
     p.dialect->open_file(&top, kernel, &interface);
     print_declarations(&p, &declarations);
     print_body(&p);
-    return arena_format(arena, "%s\n%s\n%s\n%s%s}\n", text_string(&top), text_string(&p.types),
-                        text_string(&p.helpers), text_string(&declarations), text_string(&p.body));
+    return arena_format(arena, "%s\n%s\n%s\n%s%s%s}\n", text_string(&top), text_string(&p.types),
+                        text_string(&p.helpers), text_string(&declarations),
+                        text_string(&p.variables), text_string(&p.body));
 }

@@ -16,6 +16,8 @@ struct printer {
     const bool *is_inlined;    /* by id */
     struct location next_line; /* where the compiler takes the body's next line to be */
     int indent;
+    bool has_one_barrier;
+    struct text variables; /* with one barrier: their declarations, which stand before the body */
 };
 
 /* One use of a spelling. */

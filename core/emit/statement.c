@@ -44,11 +44,20 @@ PRINTF_LIKE(2, 3) static void print_line(struct printer *p, const char *format, 
     p->next_line.line++;
 }
 
+/* What stands before the `=` of a variable's first value. */
+static const char *introduce(struct printer *p, const char *qualifier, const struct ir_node *value)
+{
+    const char *type = type_spelling(p, value->type, value->lanes), *name = value_text(p, value);
+    if (!p->has_one_barrier)
+        return arena_format(p->arena, "%s%s %s", qualifier, type, name);
+    text_format(&p->variables, "    %s %s;\n", type, name);
+    return name;
+}
+
 static void declare(struct printer *p, const char *qualifier, const struct ir_node *value,
                     const char *first)
 {
-    print_line(p, "%s%s %s = %s;", qualifier, type_spelling(p, value->type, value->lanes),
-               value_text(p, value), first);
+    print_line(p, "%s = %s;", introduce(p, qualifier, value), first);
 }
 
 static bool needs_assigning(const struct ir_node *variable, const struct ir_node *value)
@@ -111,6 +120,27 @@ static void print_if(struct printer *p, const struct ir_node *node)
     print_line(p, "}");
 }
 
+static void print_suspension(struct printer *p, const struct ir_node *node)
+{
+    print_line(p, "resume = %d; goto wait; case %d:;", node->id, node->id);
+}
+
+static bool has_nested_barrier(const struct ir_block *block)
+{
+    IR_WALK (node, block)
+        if (node->kind == IR_BARRIER && node->block != block)
+            return true;
+    return false;
+}
+
+static bool has_only_nested_barriers(const struct ir_block *block)
+{
+    IR_EACH (node, block)
+        if (node->kind == IR_BARRIER)
+            return false;
+    return has_nested_barrier(block);
+}
+
 static void print_loop(struct printer *p, const struct ir_node *loop)
 {
     const struct ir_control *control = loop->control;
@@ -123,12 +153,15 @@ static void print_loop(struct printer *p, const struct ir_node *loop)
     if (control->counter) {
         struct ir_node **range = ir_loop_range(loop);
         const char *counter = value_text(p, control->counter);
-        print_line(p, "for (%s %s = %s; %s < %s; %s += %s) {",
-                   type_spelling(p, control->counter->type, 1), counter, value_text(p, range[0]),
-                   counter, operand_text(p, range[1]), counter, value_text(p, range[2]));
+        print_line(p, "for (%s = %s; %s < %s; %s += %s) {", introduce(p, "", control->counter),
+                   value_text(p, range[0]), counter, operand_text(p, range[1]), counter,
+                   value_text(p, range[2]));
     } else {
         print_line(p, "for (;;) {");
     }
+    /* If a trip could pass no barrier, this would be a loop with several entries. */
+    if (p->has_one_barrier && has_only_nested_barriers(ir_loop_body(loop)))
+        print_suspension(p, loop);
     print_region(p, ir_loop_body(loop), control->params);
     print_line(p, "}");
 }
@@ -171,6 +204,8 @@ static void print_block(struct printer *p, const struct ir_block *block)
             print_exit(p, node);
         else if (node->kind == IR_ATOMIC && node->array->space == SPACE_LOCAL)
             print_local_atomic(p, node);
+        else if (node->kind == IR_BARRIER && p->has_one_barrier)
+            print_suspension(p, node);
         else if (node->kind == IR_STORE || node->kind == IR_BARRIER)
             print_line(p, "%s;", node_text(p, node));
         else
@@ -206,9 +241,34 @@ static const bool *find_inlined(struct printer *p)
     return is_inlined;
 }
 
+/* The body as a coroutine. Each of its barriers jumps to the one that ends this loop, and the next
+ * trip resumes behind it. So every variable is declared outside. */
+static void print_around_one_barrier(struct printer *p)
+{
+    enum {
+        START = -1,
+        END = -2
+    };
+    print_line(p, "int resume = %d;", START);
+    print_line(p, "do {");
+    print_line(p, "switch (resume) { case %d:;", START);
+    p->indent++;
+    print_block(p, &p->kernel->body->root);
+    print_line(p, "resume = %d;", END);
+    p->indent--;
+    print_line(p, "}");
+    print_line(p, "wait: %s;", spell_plain(p, "global_barrier", SCALAR_U32, 0, NULL));
+    print_line(p, "} while (resume != %d);", END);
+}
+
 void print_body(struct printer *p)
 {
     p->is_inlined = find_inlined(p);
     p->indent = 1;
-    print_block(p, &p->kernel->body->root);
+    p->has_one_barrier =
+        p->dialect->needs_one_barrier && has_nested_barrier(&p->kernel->body->root);
+    if (p->has_one_barrier)
+        print_around_one_barrier(p);
+    else
+        print_block(p, &p->kernel->body->root);
 }

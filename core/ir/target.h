@@ -50,6 +50,9 @@ struct dialect {
     const char *branch_hint;     /* keeps an `if` from becoming selects; may be NULL */
     bool numbers_lines_only;     /* its #line takes no file name */
     bool declares_local_outside; /* local arrays stand before the function, not in it */
+    /* Its compiler mistakes barriers under branches and loops, so all become one (see statement.c).
+     */
+    bool needs_one_barrier;
     /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
     bool has_bit_masks;
 };

@@ -49,7 +49,7 @@ def test_devices_lists_every_backend(weft):
     lines = weft.succeeds("devices", env={"OMP_NUM_THREADS": "3"})
     assert re.search(r"^cpu:0 .*: 3 threads, [\d.]+ GiB", lines, re.MULTILINE)
     assert re.search(r"^cpu:0 .*\n +driver: .+\n +features: f64 8bit 16bit atomic64", lines, re.M)
-    assert "GiB in a buffer; 1024 items and 256 KiB of local memory in a group" in lines
+    assert "GiB in a buffer; 1024 items and 1 MiB of local memory in a group" in lines
     assert re.search(r"^cuda(:0 .* GiB| +unavailable: \w+)", lines, re.MULTILINE)
 
 
