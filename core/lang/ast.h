@@ -147,6 +147,12 @@ struct decl {
     bool is_kernel, inbounds, nofuse, fastmath;
 };
 
+/* `decl` may be NULL. */
+static inline bool decl_is_function(const struct decl *decl)
+{
+    return decl && decl->symbol->kind == SYMBOL_FUNCTION;
+}
+
 struct module {
     struct map words; /* the parser's table of names */
     struct symbol *visible;

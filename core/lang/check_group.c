@@ -49,7 +49,7 @@ void check_group_size(struct checker *c)
 
 void require_group(struct checker *c, struct location at, const char *form)
 {
-    if (!c->decl || c->decl->symbol->kind != SYMBOL_FUNCTION)
+    if (!decl_is_function(c->decl))
         fail_at(c->arena, at, "'%s' has no meaning outside a function; use a constant or a generic",
                 form);
     c->uses_group = true;

@@ -15,7 +15,7 @@ struct instance {
     const struct type *type;
     const struct function *function; /* without a body, if only dead code has called it */
     int depth;                       /* of its deepest expression, with callees inlined */
-    bool uses_group; /* so that it serves only kernels with groups like this one's: */
+    bool uses_group; /* so that it serves only kernels with groups like `kernel`'s */
     const struct function *kernel;
     const struct instance *next;
 };
