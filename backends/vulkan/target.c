@@ -247,16 +247,18 @@ static void print_parameters(struct text *out, const struct ir_kernel *kernel,
 static void open_kernel(struct text *out, const struct ir_kernel *kernel,
                         const struct kernel_interface *interface, const char *fields)
 {
+    const int *size = kernel->group_size;
+    /* lavapipe 22 fills a group's last vector with lanes that load zeros, and can keep a loop
+     * going. They are told by their place, which in a group of 1 it would take for a constant. */
+    bool ends_spare_lanes =
+        kernel->target->loop_limit && ir_is_grouped(kernel) && size[0] % LLVMPIPE_MOST_LANES;
     if (interface->buffers.count)
         print_parameters(out, kernel, interface, fields);
     text_format(out, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;\n\n",
-                kernel->group_size[0], kernel->group_size[1], kernel->group_size[2]);
+                ends_spare_lanes && size[0] == 1 ? 2 : size[0], size[1], size[2]);
     text_format(out, "// %s\nvoid main()\n{\n", interface->entry);
-    /* lavapipe 22 fills a group's last vector with lanes that load zeros, but can keep a loop
-     * going. */
-    if (kernel->target->loop_limit && ir_is_grouped(kernel) &&
-        kernel->group_size[0] % LLVMPIPE_MOST_LANES)
-        text_format(out, "    if (gl_LocalInvocationID.x >= %dU) return;\n", kernel->group_size[0]);
+    if (ends_spare_lanes)
+        text_format(out, "    if (gl_LocalInvocationID.x >= %dU) return;\n", size[0]);
     for (int i = 0; i < interface->buffers.count; i++)
         text_format(out, "    const uint64_t buffer%d = args.address%d;\n", i, i);
 }
