@@ -6,6 +6,7 @@ import collectives  # noqa: F401 (these add their rules)
 import control  # noqa: F401
 import expressions  # noqa: F401
 import functions  # noqa: F401
+import strides  # noqa: F401
 import together  # noqa: F401
 from grammar import Choices, Scope
 from grouped_kernels import GroupedKernel
