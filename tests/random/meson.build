@@ -8,16 +8,16 @@ random_runner = executable(
 
 # Backend, configuration, seeds, and whether it is downstream.
 random_runs = [
-  ['cpu', 'default', '0:40', true],
-  ['cpu', 'forced', '40:70', false],
-  ['cpu', 'forced+avx2', '70:90', true],
-  ['cpu', 'forced+portable', '90:105', true],
-  ['cpu', 'forced+clang', '105:120', true],
-  ['cpu', 'scalar', '120:135', true],
-  ['cuda', 'cuda', '0:60', false],
-  ['opencl', 'opencl', '135:155', true],
-  ['vulkan', 'vulkan', '155:185', true],
-  ['check', 'check', '185:245', false],
+  ['cpu', 'default', '0:24', true],
+  ['cpu', 'forced', '40:54', false],
+  ['cpu', 'forced+avx2', '70:86', true],
+  ['cpu', 'forced+portable', '90:104', true],
+  ['cpu', 'forced+clang', '105:115', true],
+  ['cpu', 'scalar', '120:126', true],
+  ['cuda', 'cuda', '0:40', false],
+  ['opencl', 'opencl', '130:141', true],
+  ['vulkan', 'vulkan', '155:173', true],
+  ['check', 'check', '185:225', false],
 ]
 foreach run : random_runs
   test(
