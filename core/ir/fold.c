@@ -191,6 +191,8 @@ static bool is_identity(enum op op, const struct ir_node *y)
 {
     if (op == OP_ADD || op == OP_OR || op == OP_XOR || op == OP_SHL || op == OP_SHR)
         return y->bits == 0;
+    if (op == OP_REM)
+        return y->bits == 0;
     return op == OP_AND ? is_all_ones(y) : (op == OP_MUL || op == OP_DIV) && y->bits == 1;
 }
 
@@ -199,7 +201,8 @@ static struct ir_node *fold_right_constant(struct ir_builder *b, enum op op, str
 {
     if (is_identity(op, y))
         return x;
-    if (((op == OP_MUL || op == OP_AND) && y->bits == 0) || (op == OP_OR && is_all_ones(y)))
+    if (((op == OP_MUL || op == OP_AND || op == OP_DIV) && y->bits == 0) ||
+        (op == OP_OR && is_all_ones(y)))
         return y;
     if (op == OP_SUB)
         return ir_binary(b, OP_ADD, x, ir_unary(b, OP_NEG, y));
