@@ -73,6 +73,45 @@ static struct ir_node *scan(const struct team *t, enum op op, struct ir_node *x)
     return end_levels(b, x);
 }
 
+/* Combines a team's words from the first to the last. A scan keeps each step, and a reduction
+ * writes the total over all of them. */
+static void run_through(const struct team *t, const struct collective_info *info, enum scalar type,
+                        struct ir_node *first)
+{
+    struct ir_builder *b = t->b;
+    struct ir_node *total = get_word(b, t->words, first, type), *range[3];
+    range[0] = ir_binary_with(b, OP_ADD, first, 1);
+    range[1] = ir_binary_with(b, OP_ADD, first, t->size);
+    range[2] = ir_long(b, 1);
+    const struct ir_control *loop = ir_begin_loop(b, &total, 1, range);
+    b->block->owner->control->usual_trips = t->size;
+    total = ir_binary(b, info->op, loop->params[0], get_word(b, t->words, loop->counter, type));
+    if (info->form == COLLECTIVE_SCAN)
+        put_word(b, t->words, loop->counter, total);
+    ir_end_loop(b, &total);
+    if (info->form == COLLECTIVE_SCAN)
+        return;
+    struct ir_node *rank = ir_begin_counting(b, ir_long(b, 0), ir_long(b, t->size), 1);
+    put_word(b, t->words, ir_binary(b, OP_ADD, first, rank), loop->results[0]);
+    ir_end_loop(b, NULL);
+}
+
+/* Where one thread runs the group, the first item does all the work: that is less than a scan's
+ * tree does, or the trees of many subgroups, whose vectors are mostly idle. */
+static struct ir_node *collect_serially(const struct team *t, const struct collective_info *info,
+                                        struct ir_node *x)
+{
+    struct ir_builder *b = t->b;
+    publish(t, x);
+    ir_begin_if(b, ir_binary_with(b, OP_EQ, t->item, 0));
+    struct ir_node *items = ir_long(b, ir_group_items(b->kernel));
+    run_through(t, info, x->type, ir_begin_counting(b, ir_long(b, 0), items, t->size));
+    ir_end_loop(b, NULL);
+    ir_end_then(b);
+    ir_barrier(b, false);
+    return take(b, t->words, t->item, x->type);
+}
+
 struct ir_node *broadcast_in_memory(struct scratch_arrays *scratch, struct ir_builder *b,
                                     struct ir_node *x, struct ir_node *from)
 {
@@ -98,6 +137,9 @@ static struct ir_node *collect(struct rewriter *rw, const struct collective_info
     }
     if (info->form == COLLECTIVE_BALLOT)
         x = ir_binary(b, OP_SHL, x, ir_convert(b, t.rank, x->type));
+    if (b->kernel->target->model == TARGET_LANES &&
+        (info->is_subgroup || info->form == COLLECTIVE_SCAN))
+        return collect_serially(&t, info, x);
     return info->form == COLLECTIVE_SCAN ? scan(&t, info->op, x) : reduce(&t, info->op, x);
 }
 

@@ -35,7 +35,10 @@ static int access_cost(const struct ir_kernel *kernel, const struct ir_node *nod
     if (is_scattered)
         return GATHERED_LANE * node->lanes;
     bool is_masked = !ir_is_constant(node->operands[0], 1);
-    if (is_overwide(kernel, node) || (is_masked && !kernel->target->has_masked_moves))
+    /* Masks that are vectors, as AVX2's are, move only words. */
+    bool can_mask = kernel->target->has_masked_moves &&
+                    (kernel->target->dialect->has_bit_masks || scalar_bits(node->type) >= 32);
+    if (is_overwide(kernel, node) || (is_masked && !can_mask))
         return LOOPED_LANE * node->lanes;
     return VECTOR;
 }

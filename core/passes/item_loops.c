@@ -31,7 +31,8 @@ struct ir_node *item_position(const struct item_loops *loops)
 }
 
 /* The items from `first` on, one for each lane. With an `end`, only those before it. */
-static void build_vector(struct item_loops *loops, struct ir_node *first, struct ir_node *end)
+static void build_vector(struct item_loops *loops, struct ir_node *first, struct ir_node *end,
+                         bool is_interior)
 {
     struct ir_builder *b = loops->b;
     int lanes = b->kernel->lanes;
@@ -41,56 +42,68 @@ static void build_vector(struct item_loops *loops, struct ir_node *first, struct
     if (end)
         ir_begin_if(b, ir_binary(b, OP_LT, lane, ir_binary(b, OP_SUB, end, first)));
     loops->coordinates[vector_axis(b->kernel)] = ir_binary(b, OP_ADD, first, lane);
-    loops->work.build_item(loops->work.context);
+    loops->work.build_item(loops->work.context, is_interior);
     if (end)
         ir_end_then(b);
 }
 
-static void build_vectors(struct item_loops *loops, struct ir_node *end, bool is_masked)
+static void build_vectors(struct item_loops *loops, struct ir_node *first, struct ir_node *end,
+                          bool is_interior)
 {
     struct ir_builder *b = loops->b;
     int lanes = b->kernel->lanes, size = b->kernel->function->group_size[vector_axis(b->kernel)];
-    if (ir_is_constant(end, 0))
+    bool is_whole = is_interior || ir_binary_with(b, OP_AND, end, -lanes) == end;
+    if (first == end)
         return;
-    struct ir_node *first = ir_begin_counting(b, ir_long(b, 0), end, lanes);
+    first = ir_begin_counting(b, first, end, lanes);
     first->name = "item";
-    if (end->kind != IR_CONSTANT)
-        b->block->owner->control->usual_trips = (size + lanes - 1) / lanes;
-    build_vector(loops, first, is_masked ? end : NULL);
+    b->block->owner->control->usual_trips = (size + lanes - 1) / lanes;
+    build_vector(loops, first, is_whole ? NULL : end, is_interior);
     ir_end_loop(b, NULL);
 }
 
+/* Fewer items than lanes. */
 static void build_tail(struct item_loops *loops, struct ir_node *first, struct ir_node *end)
 {
     struct ir_builder *b = loops->b;
     if (end->kind == IR_CONSTANT && end->bits - first->bits <= LONGEST_SCALAR_TAIL &&
         !loops->work.needs_lanes) {
         loops->coordinates[vector_axis(b->kernel)] = ir_begin_counting(b, first, end, 1);
-        loops->work.build_item(loops->work.context);
+        loops->work.build_item(loops->work.context, true);
         ir_end_loop(b, NULL);
         return;
     }
     ir_begin_if(b, ir_binary(b, OP_LT, first, end));
-    build_vector(loops, first, end);
+    build_vector(loops, first, end, true);
     ir_end_then(b);
 }
 
+/* A masked load costs more than its instructions: some processors do not prefetch for one. */
 static void build_row(struct item_loops *loops)
 {
     struct ir_builder *b = loops->b;
-    struct ir_node *end = ir_long(b, b->kernel->function->group_size[vector_axis(b->kernel)]);
-    if (loops->work.build_limit) {
-        struct ir_node *limit =
-            ir_binary_with(b, OP_MAX, loops->work.build_limit(loops->work.context), 0);
-        end = ir_binary(b, OP_MIN, limit, end);
-    }
-    struct ir_node *whole = ir_binary_with(b, OP_AND, end, -b->kernel->lanes);
-    if (whole == end || loops->work.is_large) {
-        build_vectors(loops, end, whole != end);
+    struct ir_node *size = ir_long(b, b->kernel->function->group_size[vector_axis(b->kernel)]);
+    struct item_row row = {size, size};
+    if (loops->work.narrow_row)
+        loops->work.narrow_row(loops->work.context, &row);
+    struct ir_node *zero = ir_long(b, 0), *end = ir_binary(b, OP_MAX, row.end, zero);
+    if (loops->work.is_large) {
+        build_vectors(loops, zero, end, false);
         return;
     }
-    build_vectors(loops, whole, false);
-    build_tail(loops, whole, end);
+    struct ir_node *whole = ir_binary(b, OP_MAX, row.interior_end, zero);
+    whole = ir_binary_with(b, OP_AND, whole, -b->kernel->lanes);
+    build_vectors(loops, zero, whole, true);
+    if (whole == end)
+        return;
+    if (row.interior_end == row.end) {
+        build_tail(loops, whole, end);
+        return;
+    }
+    ir_begin_if(b, ir_binary(b, OP_LT, whole, end));
+    b->block->owner->control->is_rare = true;
+    build_vectors(loops, whole, end, false);
+    ir_end_then(b);
 }
 
 void build_item_loops(struct item_loops *loops, struct item_work work)

@@ -7,10 +7,16 @@
 /* Vectors run along the group's last axis that has more than one item. */
 int vector_axis(const struct ir_kernel *kernel);
 
+/* The items of a row that have work end at `end`. Those before `interior_end` pass all the tests
+ * against the range's edge, and so get code without them. Either may be negative. */
+struct item_row {
+    struct ir_node *end, *interior_end;
+};
+
 struct item_work {
-    /* How many items of the row have work, given the other coordinates; NULL for all. */
-    struct ir_node *(*build_limit)(void *context);
-    void (*build_item)(void *context);
+    /* Given a whole row, and its other coordinates. May be NULL. */
+    void (*narrow_row)(void *context, struct item_row *row);
+    void (*build_item)(void *context, bool is_interior);
     void *context;
     bool is_large;    /* a second copy, free of masks, would cost too much compile time */
     bool needs_lanes; /* it has something that widening does for each lane, even with no lane number

@@ -36,7 +36,7 @@ weft_sources += files(
   'short_axes.c',
   'split.c',
   'split_control.c',
-  'split_limit.c',
+  'split_tests.c',
   'split_values.c',
   'stride_loops.c',
   'sweep.c',

@@ -10,7 +10,7 @@ enum {
 struct phase {
     struct splitter *s;
     struct ir_node *first, *end;
-    struct phase_limit limit;
+    const struct phase_tests *tests;
     int size;
     bool needs_lanes;
 };
@@ -29,16 +29,23 @@ static void keep_if_needed(struct splitter *s, const struct ir_node *old)
     store_kept(s, s->homes[old->id], rewritten(&s->rw, old));
 }
 
+static void settle(struct splitter *s, const struct row_test *test)
+{
+    if (!test->is_settled)
+        return;
+    rewrite_as(&s->rw, test->comparison, ir_bool(s->b, test->outcome));
+    s->stamps[test->comparison->id] = s->stamp;
+}
+
 /* Values are stored last, since one may take the home of another that the phase still reads. */
-static void build_item(void *context)
+static void build_item(void *context, bool is_interior)
 {
     const struct phase *phase = context;
     struct splitter *s = phase->s;
     s->stamp++;
-    if (phase->limit.is_settled) {
-        rewrite_as(&s->rw, phase->limit.comparison, ir_bool(s->b, phase->limit.outcome));
-        s->stamps[phase->limit.comparison->id] = s->stamp;
-    }
+    settle(s, &phase->tests->limit);
+    for (int i = 0; is_interior && i < phase->tests->edge_count; i++)
+        settle(s, &phase->tests->edges[i]);
     for (struct ir_node *node = phase->first; node != phase->end; node = node->next)
         if (has_role(s, node, ROLE_OWN))
             copy_for_item(s, node);
@@ -49,16 +56,26 @@ static void build_item(void *context)
     }
 }
 
-static struct ir_node *build_limit(void *context)
+static struct ir_node *items_that_pass(struct splitter *s, const struct row_test *test)
 {
-    const struct phase *phase = context;
-    struct splitter *s = phase->s;
-    const struct polynomial *items = &phase->limit.items;
+    const struct polynomial *items = &test->items;
     s->stamp++;
     for (const struct term *term = items->terms; term < items->terms + items->count; term++)
         for (int i = 0; i < term->degree; i++)
             value_for_item(s, term->atoms[i]);
     return rewritten_polynomial(&s->rw, items);
+}
+
+static void narrow_row(void *context, struct item_row *row)
+{
+    const struct phase *phase = context;
+    struct splitter *s = phase->s;
+    if (phase->tests->limit.comparison)
+        row->end = ir_binary(s->b, OP_MIN, items_that_pass(s, &phase->tests->limit), row->end);
+    row->interior_end = row->end;
+    for (int i = 0; i < phase->tests->edge_count; i++)
+        row->interior_end =
+            ir_binary(s->b, OP_MIN, items_that_pass(s, &phase->tests->edges[i]), row->interior_end);
 }
 
 static void survey(struct phase *phase, const struct ir_node *node)
@@ -86,9 +103,9 @@ static void build_phase(struct splitter *s, struct ir_node *first, struct ir_nod
     }
     if (phase.size == 0)
         return;
-    phase.limit = find_phase_limit(s, first, end);
+    phase.tests = find_phase_tests(s, first, end);
     build_item_loops(&s->loops, (struct item_work){
-                                    .build_limit = phase.limit.comparison ? build_limit : NULL,
+                                    .narrow_row = narrow_row,
                                     .build_item = build_item,
                                     .context = &phase,
                                     .is_large = phase.size > LARGEST_COPIED_PHASE,
@@ -110,6 +127,13 @@ void split_block(struct splitter *s, const struct ir_block *block)
     build_phase(s, first, NULL);
 }
 
+static bool visit(struct rewriter *rw, struct ir_node *node)
+{
+    struct splitter *s = rw->pass;
+    bool is_settled = has_role(s, node, ROLE_NESTED) && s->stamps[node->id] == s->stamp;
+    return is_settled || move_private_access(s, node);
+}
+
 bool split_at_barriers(struct ir_kernel *kernel)
 {
     struct arena *arena = kernel->scratch;
@@ -122,7 +146,7 @@ bool split_at_barriers(struct ir_kernel *kernel)
         .group_arrays = NEW_ARRAY(arena, const struct ir_array *, (size_t)kernel->arrays.count),
         .stamps = NEW_ARRAY(arena, int, nodes),
     };
-    rewriter_start(&s.rw, kernel, visit_private_array, &s);
+    rewriter_start(&s.rw, kernel, visit, &s);
     s.phases = find_phases(kernel, s.rw.is_live);
     split_block(&s, &s.rw.old->root);
     rewriter_finish(&s.rw);

@@ -38,20 +38,29 @@ struct ir_node *value_for_item(struct splitter *s, const struct ir_node *old);
 struct ir_node *value_for_group(struct splitter *s, const struct ir_node *old);
 /* Rewrites a node of a phase, for the item being built. */
 void copy_for_item(struct splitter *s, struct ir_node *node);
-/* The rewriter's visit, which moves the private arrays that span phases. */
-bool visit_private_array(struct rewriter *rw, struct ir_node *node);
+/* Rewrites the node, and gives true, if it is about a private array that spans phases. */
+bool move_private_access(struct splitter *s, const struct ir_node *node);
 
-/* A phase may do all its work under a test such as `if (local < s)`, which can then be the bound
- * of the loop over its items. */
-struct phase_limit {
+enum {
+    MAX_EDGE_TESTS = 8
+};
+
+/* A comparison that the first items of each row pass, as `local < s` and `i < n` do. */
+struct row_test {
     const struct ir_node *comparison; /* NULL if there is none */
-    struct polynomial items;          /* of a row; in shared values and the other coordinates */
+    struct polynomial items;          /* how many; in shared values and the other coordinates */
     bool outcome, is_settled;         /* whether all those items get this outcome */
 };
 
-/* split_limit.c. The phase runs from `first` to just before `end`, which may be NULL. */
-struct phase_limit find_phase_limit(const struct splitter *s, const struct ir_node *first,
-                                    const struct ir_node *end);
+struct phase_tests {
+    struct row_test limit; /* the items that fail it do nothing */
+    int edge_count;        /* tests against a launch's sizes, which all but the last groups pass */
+    struct row_test edges[MAX_EDGE_TESTS];
+};
+
+/* split_tests.c. The phase runs from `first` to just before `end`, which may be NULL. */
+const struct phase_tests *find_phase_tests(const struct splitter *s, const struct ir_node *first,
+                                           const struct ir_node *end);
 
 /* split.c */
 void split_block(struct splitter *s, const struct ir_block *block);

@@ -13,8 +13,9 @@ struct moves {
     VEC(struct move) list;
 };
 
-static void build_moves(void *context)
+static void build_moves(void *context, bool is_interior)
 {
+    (void)is_interior;
     const struct moves *moves = context;
     struct splitter *s = moves->s;
     s->stamp++;

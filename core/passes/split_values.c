@@ -97,9 +97,9 @@ static const struct ir_array *group_array(struct splitter *s, const struct ir_ar
     return s->group_arrays[array->id];
 }
 
-bool visit_private_array(struct rewriter *rw, struct ir_node *node)
+bool move_private_access(struct splitter *s, const struct ir_node *node)
 {
-    struct splitter *s = rw->pass;
+    struct rewriter *rw = &s->rw;
     if ((!ir_is_access(node) && node->kind != IR_DECLARE) ||
         !s->phases.spans_phases[node->array->id])
         return false;

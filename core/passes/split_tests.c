@@ -1,11 +1,12 @@
-/* Finds the test that keeps all but the first items of each row out of a phase. */
+/* Finds the tests in a phase that the loop over a row's items can make instead: the one that keeps
+ * all but the first items out of the phase, and those that only items at the range's edge fail. */
 #include "passes/split.h"
 
 enum {
     DEEPEST_CONJUNCTION = 4
 };
 
-struct limit_search {
+struct search {
     struct analysis *a;
     const struct phases *phases;
     struct context *at;
@@ -51,14 +52,14 @@ static const struct ir_node *only_branch(const struct splitter *s, const struct 
     return branch;
 }
 
-static bool is_known_for_row(const struct limit_search *s, const struct ir_node *atom)
+static bool is_known_for_row(const struct search *s, const struct ir_node *atom)
 {
     return atom->kind < IR_PARAM || atom->kind == IR_COORDINATE ||
            s->phases->nodes[atom->id].role == ROLE_SHARED;
 }
 
 /* Whether `p >= 0` says that the place in the row is below some limit, and which. */
-static bool limits_row(const struct limit_search *s, struct polynomial p, struct polynomial *items)
+static bool limits_row(const struct search *s, struct polynomial p, struct polynomial *items)
 {
     const struct ir_node *place = NULL;
     for (const struct term *term = p.terms; term < p.terms + p.count; term++) {
@@ -81,13 +82,13 @@ static bool limits_row(const struct limit_search *s, struct polynomial p, struct
            span.lo >= INT64_MIN && span.hi <= INT64_MAX;
 }
 
-static bool match_comparison(const struct limit_search *s, const struct ir_node *test, bool outcome,
-                             struct phase_limit *out)
+static bool match_comparison(const struct search *s, const struct ir_node *test, bool outcome,
+                             struct row_test *out)
 {
     bool is_order = test->op == OP_LT || test->op == OP_LE;
     struct polynomial left = exact_value(s->a, test->operands[0], s->at);
     struct polynomial gap = poly_subtract(exact_value(s->a, test->operands[1], s->at), left);
-    *out = (struct phase_limit){test, .outcome = outcome, .is_settled = is_order};
+    *out = (struct row_test){test, .outcome = outcome, .is_settled = is_order};
     if (is_order)
         return limits_row(s,
                           poly_offset(outcome ? gap : poly_negate(gap),
@@ -97,8 +98,8 @@ static bool match_comparison(const struct limit_search *s, const struct ir_node 
            (limits_row(s, gap, &out->items) || limits_row(s, poly_negate(gap), &out->items));
 }
 
-static bool match(const struct limit_search *s, const struct ir_node *test, bool outcome, int depth,
-                  struct phase_limit *out)
+static bool match(const struct search *s, const struct ir_node *test, bool outcome, int depth,
+                  struct row_test *out)
 {
     if (test->kind != IR_OP || depth == DEEPEST_CONJUNCTION)
         return false;
@@ -113,14 +114,61 @@ static bool match(const struct limit_search *s, const struct ir_node *test, bool
            match_comparison(s, test, outcome, out);
 }
 
-struct phase_limit find_phase_limit(const struct splitter *s, const struct ir_node *first,
-                                    const struct ir_node *end)
+static bool grows_with_launch(const struct polynomial *p)
 {
+    for (const struct term *term = p->terms; term < p->terms + p->count; term++)
+        if (term->degree > 0 && term->atoms[0]->is_uniform && term->coefficient > 0)
+            return true;
+    return false;
+}
+
+static bool is_listed(const struct phase_tests *tests, const struct ir_node *comparison)
+{
+    for (int i = 0; i < tests->edge_count; i++)
+        if (tests->edges[i].comparison == comparison)
+            return true;
+    return tests->limit.comparison == comparison;
+}
+
+/* What an earlier phase made, and this one does not make again, is no test of this one. */
+static void add_edges(const struct splitter *s, const struct ir_node *test, int depth,
+                      struct phase_tests *tests)
+{
+    const struct phase_node *facts = phase_facts(s, test);
+    if (test->kind != IR_OP || test->type != SCALAR_BOOL || depth == DEEPEST_CONJUNCTION ||
+        !s->rw.is_live[test->id] || (facts->role != ROLE_RECOMPUTED && facts->role != ROLE_NESTED))
+        return;
+    for (int i = 0; i < test->operand_count; i++)
+        add_edges(s, test->operands[i], depth + 1, tests);
+    if ((test->op != OP_LT && test->op != OP_LE) || is_listed(tests, test) ||
+        !scalar_in(test->operands[0]->type, SCALARS_INTEGER) || tests->edge_count == MAX_EDGE_TESTS)
+        return;
+    struct search search = {s->analysis, &s->phases, context_of(s->analysis, test)};
+    struct row_test *edge = &tests->edges[tests->edge_count];
+    if (match_comparison(&search, test, true, edge) || match_comparison(&search, test, false, edge))
+        tests->edge_count += grows_with_launch(&edge->items);
+}
+
+static void find_edges(const struct splitter *s, const struct ir_node *node,
+                       struct phase_tests *tests)
+{
+    for (int i = 0; i < node->operand_count; i++)
+        add_edges(s, node->operands[i], 0, tests);
+    for (int region = 0; region < ir_region_count(node); region++)
+        IR_EACH (inner, &node->control->regions[region])
+            find_edges(s, inner, tests);
+}
+
+const struct phase_tests *find_phase_tests(const struct splitter *s, const struct ir_node *first,
+                                           const struct ir_node *end)
+{
+    struct phase_tests *tests = NEW(s->b->arena, struct phase_tests);
     const struct ir_node *branch = only_branch(s, first, end);
-    struct phase_limit limit;
-    if (branch &&
-        match(&(struct limit_search){s->analysis, &s->phases, context_of(s->analysis, branch)},
-              branch->operands[0], !works_in_else(branch), 0, &limit))
-        return limit;
-    return (struct phase_limit){0};
+    if (branch && !match(&(struct search){s->analysis, &s->phases, context_of(s->analysis, branch)},
+                         branch->operands[0], !works_in_else(branch), 0, &tests->limit))
+        tests->limit = (struct row_test){0};
+    for (const struct ir_node *node = first; node != end; node = node->next)
+        if (phase_facts(s, node)->role == ROLE_OWN)
+            find_edges(s, node, tests);
+    return tests;
 }
