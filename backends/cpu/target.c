@@ -26,6 +26,15 @@
     "#define weft_fma_ps512(...) weft_fma(ps512_mask, __VA_ARGS__, -1, 4)\n"       \
     "#define weft_fma_pd512(...) weft_fma(pd512_mask, __VA_ARGS__, -1, 4)\n"
 
+/* The memory of a masked move. gcc takes it that an operand larger than an array cannot be in that
+ * array, so it is given one of unknown size, which clang neither accepts nor needs. */
+#define X86_MASKED_MEMORY                                           \
+    "#ifdef __clang__\n"                                            \
+    "#define weft_from(address, vector) (*(vector *)(address))\n"   \
+    "#else\n"                                                       \
+    "#define weft_from(address, vector) (*(char (*)[])(address))\n" \
+    "#endif\n"
+
 static void open_file(struct text *out, const struct ir_kernel *kernel,
                       const struct kernel_interface *interface)
 {
@@ -36,7 +45,7 @@ static void open_file(struct text *out, const struct ir_kernel *kernel,
     text_format(out, "#define weft_lane(mask, i) (%s)\n",
                 kernel->target->dialect->has_bit_masks ? "(mask) >> (i) & 1" : "(mask)[i] != 0");
     if (kernel->target != cpu_target(CPU_PORTABLE))
-        text_add(out, X86_FMA);
+        text_add(out, X86_FMA X86_MASKED_MEMORY);
 }
 
 static void open_kernel(struct text *out, const struct ir_kernel *kernel,

@@ -87,7 +87,8 @@ static void build_row(struct item_loops *loops)
     if (loops->work.narrow_row)
         loops->work.narrow_row(loops->work.context, &row);
     struct ir_node *zero = ir_long(b, 0), *end = ir_binary(b, OP_MAX, row.end, zero);
-    if (loops->work.is_large) {
+    bool has_edges = row.interior_end != row.end;
+    if (loops->work.is_large || (has_edges && (int64_t)size->bits < b->kernel->lanes)) {
         build_vectors(loops, zero, end, false);
         return;
     }
@@ -96,12 +97,12 @@ static void build_row(struct item_loops *loops)
     build_vectors(loops, zero, whole, true);
     if (whole == end)
         return;
-    if (row.interior_end == row.end) {
+    if (!has_edges) {
         build_tail(loops, whole, end);
         return;
     }
     ir_begin_if(b, ir_binary(b, OP_LT, whole, end));
-    b->block->owner->control->is_rare = true;
+    b->block->owner->control->is_rare = (int64_t)size->bits % b->kernel->lanes == 0;
     build_vectors(loops, whole, end, false);
     ir_end_then(b);
 }
