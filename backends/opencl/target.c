@@ -195,6 +195,7 @@ void opencl_target_make(struct opencl_target *out, struct opencl_abilities abili
         .has_fma = abilities.has_fma,
         .max_local_bytes = abilities.max_local_bytes,
         .max_groups = {WIDEST_GRID, UINT16_MAX, UINT16_MAX},
+        .max_row_items = UINT32_MAX,
         .max_group_items = abilities.max_group_items,
         .group_stack_bytes = abilities.is_cpu ? CPU_STACK_BYTES : 0,
         .missing_types = abilities.has_f64 ? 0 : SCALAR_SET(F64),

@@ -13,7 +13,7 @@ enum {
 };
 
 struct log_header {
-    uint32_t has_fault;
+    uint32_t has_fault; /* 0, or the frame tag of the latest launch to fault */
     /* Words claimed by prints. Past LOG_PRINT_WORDS, some did not fit: those that did come first,
      * and are followed by a zero word or the log's end. So a frame tag is never 0. */
     uint32_t print_words;

@@ -84,7 +84,8 @@ struct target {
 
     /* Threads. */
     int64_t max_groups[3];
-    int max_group_items; /* 0 for the language's limit */
+    int64_t max_row_items; /* of all the groups along the first axis; 0 for no limit */
+    int max_group_items;   /* 0 for the language's limit */
     /* For a driver whose compiler does little for loops: how many trips to run in one. */
     int trips_at_once;
     int max_private_bytes; /* of a work-item's own arrays, if below the language's limit */

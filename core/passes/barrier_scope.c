@@ -39,7 +39,7 @@ static void extend(struct span *span, int position)
 static void note_access(struct scope_pass *pass, const struct ir_node *access)
 {
     pass->has_ordered_atomic |= access->kind == IR_ATOMIC && access->order != ORDER_RELAXED;
-    if (access->array->space != SPACE_GLOBAL)
+    if (access->array->space != SPACE_GLOBAL || access->array->param == PARAM_LOG)
         return;
     struct buffer_use *use = &pass->uses[access->array->is_exclusive ? access->array->param : 0];
     extend(&use->accesses, position_of(access));

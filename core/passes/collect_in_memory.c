@@ -124,6 +124,22 @@ struct ir_node *broadcast_in_memory(struct scratch_arrays *scratch, struct ir_bu
     return take(b, words, first, x->type);
 }
 
+/* A group's `any` needs only a flag, which leaves more local memory to the kernel. */
+static struct ir_node *any_in_group(struct rewriter *rw, struct ir_node *x)
+{
+    struct ir_builder *b = rw->b;
+    const struct ir_array *words = shared_words(rw->pass, b, SCALAR_U32, 1);
+    struct ir_node *first = ir_long(b, 0), *one = ir_integer(b, SCALAR_U32, 1);
+    ir_begin_if(b, ir_binary_with(b, OP_EQ, item_number(b), 0));
+    put_word(b, words, first, ir_like(b, one, 0));
+    ir_end_then(b);
+    ir_barrier(b, false);
+    struct ir_node raise = {IR_ATOMIC, SCALAR_U32, .array = words, .atomic = ATOMIC_OR};
+    ir_add(b, &raise, IR_OPERANDS(x, one, first));
+    ir_barrier(b, false);
+    return ir_convert(b, take(b, words, first, SCALAR_U32), SCALAR_BOOL);
+}
+
 static struct ir_node *collect(struct rewriter *rw, const struct collective_info *info,
                                struct ir_node *x, struct ir_node *from)
 {
@@ -148,6 +164,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     if (node->kind != IR_COLLECTIVE)
         return false;
     struct ir_node **operands = rewritten_operands(rw, node), *x = operands[0];
+    if (node->collective == GROUP_ANY && rw->b->kernel->target->model == TARGET_THREADS)
+        return rewrite_as(rw, node, any_in_group(rw, x));
     x = x->type == SCALAR_BOOL ? ir_convert(rw->b, x, SCALAR_U32) : x;
     x = collect(rw, &collective_table[node->collective], x, operands[node->operand_count - 1]);
     return rewrite_as(rw, node, ir_convert(rw->b, x, node->type));

@@ -1,18 +1,19 @@
 /* A load that fails its check gives 0, which can keep a loop such as `while (x[i] == 0) i++` from
  * ever ending. So a work-item that has faulted leaves every loop that does not count.
  *
- * Not so a loop that a whole group runs in step, since that loop may hold barriers or decide which
- * are reached. If its end depends on memory, the group now and then asks whether any item has
- * faulted, and leaves as one. */
+ * In a grouped kernel, that 0 can reach other items and other groups. So there, a loop whose end
+ * depends on memory also looks now and then whether the launch has faulted. A loop that the whole
+ * group runs in step may hold barriers, or decide which are reached, so it is left only by a vote.
+ */
 #include "passes/passes.h"
 #include "passes/variation.h"
 
 enum {
-    TRIPS_BETWEEN_VOTES = 1024
+    TRIPS_BETWEEN_POLLS = 1024
 };
 
 struct fault_pass {
-    const struct ir_array *has_faulted;
+    const struct ir_array *has_faulted, *group_leaves;
     const struct variation *divergence, *on_memory; /* NULL in a plain kernel */
 };
 
@@ -27,19 +28,18 @@ static bool is_fault(const struct ir_kernel *kernel, const struct ir_node *node)
     return node->kind == IR_CHECK && kernel->sites.items[node->site].kind != SITE_DIVISION;
 }
 
-static struct ir_node *vote_when_due(struct ir_builder *b, const struct ir_array *trips,
-                                     struct ir_node *has_faulted)
+static void poll_when_due(struct ir_builder *b, const struct ir_array *trips,
+                          const struct ir_array *leaves, bool votes)
 {
     struct ir_node *trip = ir_binary_with(b, OP_ADD, ir_get(b, trips), 1);
     ir_set(b, trips, trip);
-    trip = ir_binary_with(b, OP_AND, trip, TRIPS_BETWEEN_VOTES - 1);
+    trip = ir_binary_with(b, OP_AND, trip, TRIPS_BETWEEN_POLLS - 1);
     ir_begin_if(b, ir_binary_with(b, OP_EQ, trip, 0));
     b->block->owner->control->is_rare = true;
-    struct ir_node *leaves = ir_collective(b, GROUP_ANY, has_faulted, NULL);
-    ir_begin_else(b, &leaves, 1);
-    leaves = ir_bool(b, false);
-    ir_end_if(b, &leaves);
-    return leaves;
+    struct ir_node *has_faulted = launch_has_faulted(b);
+    has_faulted = votes ? ir_collective(b, GROUP_ANY, has_faulted, NULL) : has_faulted;
+    ir_set(b, leaves, ir_binary(b, OP_OR, ir_get(b, leaves), has_faulted));
+    ir_end_then(b);
 }
 
 static bool add_exit(struct rewriter *rw, const struct ir_node *loop)
@@ -47,13 +47,16 @@ static bool add_exit(struct rewriter *rw, const struct ir_node *loop)
     struct ir_builder *b = rw->b;
     const struct fault_pass *pass = rw->pass;
     bool is_in_step = pass->divergence && !outermost_varying(pass->divergence, ir_loop_body(loop));
-    if (is_in_step && !varies(pass->on_memory, loop))
+    bool polls = pass->on_memory && varies(pass->on_memory, loop);
+    if (is_in_step && !polls)
         return false;
-    const struct ir_array *trips = is_in_step ? ir_variable(b, "trips", SCALAR_U32) : NULL;
+    const struct ir_array *leaves = is_in_step ? pass->group_leaves : pass->has_faulted;
+    const struct ir_array *trips = polls ? ir_variable(b, "trips", SCALAR_U32) : NULL;
     const struct ir_control *copy = rewrite_begin_loop(rw, loop, NULL);
     rewrite_block(rw, ir_loop_body(loop));
-    struct ir_node *leaves = ir_get(b, pass->has_faulted);
-    ir_exit(b, is_in_step ? vote_when_due(b, trips, leaves) : leaves, copy->params);
+    if (polls)
+        poll_when_due(b, trips, leaves, is_in_step);
+    ir_exit(b, ir_get(b, leaves), copy->params);
     rewrite_end_loop(rw, loop);
     return true;
 }
@@ -86,6 +89,8 @@ bool end_loops_on_fault(struct ir_kernel *kernel)
     struct rewriter rw;
     rewriter_start(&rw, kernel, visit, &pass);
     pass.has_faulted = ir_variable(rw.b, "has_faulted", SCALAR_BOOL);
+    if (ir_is_grouped(kernel))
+        pass.group_leaves = ir_variable(rw.b, "group_leaves", SCALAR_BOOL);
     rewrite_block(&rw, &rw.old->root);
     rewriter_finish(&rw);
     return true;

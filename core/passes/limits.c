@@ -76,7 +76,8 @@ void check_local_memory(struct ir_kernel *kernel)
             "arrays",
             kernel->function->name, (long long)kernel->local_bytes,
             is_devices ? "this device's" : "the", (long long)limit,
-            added > 0 ? arena_format(kernel->scratch, " (Weft adds %lld, for collectives)",
+            added > 0 ? arena_format(kernel->scratch,
+                                     " (Weft adds %lld, for collectives and bounds checks)",
                                      (long long)added)
                       : "");
 }

@@ -37,6 +37,16 @@ static int group_threads(const struct ir_kernel *kernel)
     return threads;
 }
 
+static int64_t most_groups(const struct ir_kernel *kernel, int hardware_axis)
+{
+    const struct target *target = kernel->target;
+    int64_t most = target->max_groups[hardware_axis];
+    if (hardware_axis > 0 || !target->max_row_items || !ir_is_grouped(kernel))
+        return most;
+    int64_t fitting = target->max_row_items / ir_group_items(kernel);
+    return fitting < most ? fitting : most;
+}
+
 static struct ir_node *host_number(struct mapping *m, struct ir_node *value)
 {
     return ir_on_host(m->b, ir_convert(m->b, value, m->type));
@@ -130,7 +140,7 @@ static void map_tiled(struct mapping *m)
 static struct ir_node *fill_rows(struct mapping *m, struct ir_node *total, bool needs_rows)
 {
     struct ir_builder *b = m->b;
-    struct ir_node *widest = ir_long(b, b->kernel->target->max_groups[0]);
+    struct ir_node *widest = ir_long(b, most_groups(b->kernel, 0));
     m->groups[1] = needs_rows ? ir_divide_up(b, total, widest) : ir_long(b, 1);
     m->groups[0] = ir_divide_up(b, total, m->groups[1]);
     struct ir_node *group = hardware(m, HARDWARE_GROUP);
@@ -164,8 +174,7 @@ static bool fits_grid(struct mapping *m)
 {
     struct ir_kernel *kernel = m->b->kernel;
     for (int axis = 0; axis < 3; axis++)
-        if (launch_has_at_least(kernel, groups_along(m, axis), kernel->target->max_groups[axis] + 1,
-                                true))
+        if (launch_has_at_least(kernel, groups_along(m, axis), most_groups(kernel, axis) + 1, true))
             return false;
     return true;
 }

@@ -30,6 +30,8 @@ pass_function saturate_conversions;
 pass_function emulate_atomics;
 pass_function work_around_optimizer;
 pass_function write_log;
+/* Builds a read of the log, for use before write_log(). */
+struct ir_node *launch_has_faulted(struct ir_builder *b);
 
 /* Grouped kernels. */
 pass_function check_uniformity;

@@ -3,6 +3,8 @@
 #include "passes/promote.h"
 
 enum {
+    BARRIER_SIZE = 32,
+    COLLECTIVE_SIZE = 512,
     TINY_SIZE = 48,
     COOPERATING_SIZE = 1024,   /* a tile's row, or the levels of a group's tree */
     LARGEST_SIZE = 16 << 10,   /* of one unrolled loop, in nodes */
@@ -55,6 +57,15 @@ static void find_wanted(struct unroller *u, const struct ir_kernel *kernel)
             want(u, node->operands + ir_first_subscript(node), node->array->rank);
 }
 
+/* A barrier parts a CPU's loops, and most collectives become many of them. */
+static int own_size(const struct ir_node *node)
+{
+    if (!ir_synchronizes(node))
+        return 1;
+    bool is_one_step = node->kind == IR_BARRIER || node->collective == SUBGROUP_SHUFFLE;
+    return is_one_step ? BARRIER_SIZE : COLLECTIVE_SIZE;
+}
+
 /* The size of a block once its wanted loops are unrolled, up to a little over LARGEST_SIZE. A loop
  * that is as long as an outer one says, as in a triangle, is taken to have `usual_trips`. */
 static int64_t block_size(const struct unroller *u, const struct ir_block *block,
@@ -68,7 +79,7 @@ static int64_t block_size(const struct unroller *u, const struct ir_block *block
         if (counter && u->is_wanted[counter->id])
             copies = ir_trip_count(ir_loop_range(node)) < 0 ? usual_trips
                                                             : ir_trip_count(ir_loop_range(node));
-        size++;
+        size += own_size(node);
         for (int region = 0; region < ir_region_count(node); region++)
             size += (copies > LARGEST_SIZE ? 1 : copies) *
                     block_size(u, &node->control->regions[region], usual_trips);

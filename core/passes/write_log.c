@@ -8,17 +8,44 @@ struct log_arrays {
     const struct ir_array *counts, *words; /* the same memory, as u32 and as u64 */
 };
 
-static struct ir_node *count_atomic(struct rewriter *rw, enum atomic_op op, size_t byte, int value)
+static const struct ir_array *log_as(struct ir_kernel *kernel, const char *name, enum scalar type)
 {
-    struct ir_builder *b = rw->b;
-    struct ir_node *operands[3] = {ir_bool(b, true)};
-    int count = 1;
-    if (op != ATOMIC_LOAD)
-        operands[count++] = ir_integer(b, SCALAR_U32, value);
+    int one = formula_constant(kernel->arena, &kernel->formula, constant_integer(SCALAR_I64, 1));
+    return ir_add_array(
+        kernel, (struct ir_array){.name = name,
+                                  .space = SPACE_GLOBAL,
+                                  .type = type,
+                                  .rank = 1,
+                                  .stride_steps = arena_copy(kernel->arena, &one, sizeof one),
+                                  .param = PARAM_LOG});
+}
+
+/* `value` is NULL for a load. */
+static struct ir_node *count_atomic(struct ir_builder *b, const struct ir_array *counts,
+                                    enum atomic_op op, size_t byte, struct ir_node *value)
+{
+    struct ir_node *operands[3] = {ir_bool(b, true), value};
+    int count = value ? 2 : 1;
     operands[count++] = ir_long(b, (int64_t)(byte / sizeof(uint32_t)));
-    const struct log_arrays *log = rw->pass;
-    return ir_add(b, &(struct ir_node){IR_ATOMIC, SCALAR_U32, .array = log->counts, .atomic = op},
+    return ir_add(b, &(struct ir_node){IR_ATOMIC, SCALAR_U32, .array = counts, .atomic = op},
                   operands, count);
+}
+
+static struct ir_node *own_tag(struct ir_builder *b)
+{
+    return ir_on_host(b, ir_convert(b, ir_frame_word(b, FRAME_TAG), SCALAR_U32));
+}
+
+static struct ir_node *is_flagged(struct ir_builder *b, const struct ir_array *counts)
+{
+    struct ir_node *tag =
+        count_atomic(b, counts, ATOMIC_LOAD, offsetof(struct log_header, has_fault), NULL);
+    return ir_binary(b, OP_EQ, tag, own_tag(b));
+}
+
+struct ir_node *launch_has_faulted(struct ir_builder *b)
+{
+    return is_flagged(b, log_as(b->kernel, "log_counts", SCALAR_U32));
 }
 
 static void store_word(struct rewriter *rw, struct ir_node *at, int i, struct ir_node *value)
@@ -47,11 +74,13 @@ static void store_record(struct rewriter *rw, struct ir_node *at, const struct i
 static void write_fault(struct rewriter *rw, const struct ir_node *check)
 {
     struct ir_builder *b = rw->b;
+    const struct ir_array *counts = ((struct log_arrays *)rw->pass)->counts;
     size_t flag = offsetof(struct log_header, has_fault);
     ir_begin_if(b, ir_unary(b, OP_NOT, rewritten(rw, check->operands[0])));
     b->block->owner->control->is_rare = true;
-    ir_begin_if(b, ir_binary_with(b, OP_EQ, count_atomic(rw, ATOMIC_LOAD, flag, 0), 0));
-    ir_begin_if(b, ir_binary_with(b, OP_EQ, count_atomic(rw, ATOMIC_EXCHANGE, flag, 1), 0));
+    ir_begin_if(b, ir_unary(b, OP_NOT, is_flagged(b, counts)));
+    ir_begin_if(
+        b, ir_binary_with(b, OP_EQ, count_atomic(b, counts, ATOMIC_EXCHANGE, flag, own_tag(b)), 0));
     store_record(rw, ir_long(b, offsetof(struct log_header, fault) / sizeof(uint64_t)), check, 1);
     for (int i = 0; i < 3; i++)
         ir_end_then(b);
@@ -61,11 +90,13 @@ static void write_fault(struct rewriter *rw, const struct ir_node *check)
 static void write_print(struct rewriter *rw, const struct ir_node *print)
 {
     struct ir_builder *b = rw->b;
+    const struct ir_array *counts = ((struct log_arrays *)rw->pass)->counts;
     size_t used = offsetof(struct log_header, print_words);
     int words = 1 + print->operand_count;
-    ir_begin_if(b,
-                ir_binary_with(b, OP_LE, count_atomic(rw, ATOMIC_LOAD, used, 0), LOG_PRINT_WORDS));
-    struct ir_node *at = count_atomic(rw, ATOMIC_ADD, used, words);
+    ir_begin_if(b, ir_binary_with(b, OP_LE, count_atomic(b, counts, ATOMIC_LOAD, used, NULL),
+                                  LOG_PRINT_WORDS));
+    struct ir_node *at =
+        count_atomic(b, counts, ATOMIC_ADD, used, ir_integer(b, SCALAR_U32, words));
     ir_begin_if(b, ir_binary_with(b, OP_LE, at, LOG_PRINT_WORDS - words));
     at = ir_binary_with(b, OP_ADD, ir_convert(b, at, SCALAR_I64),
                         offsetof(struct log, prints) / sizeof(uint64_t));
@@ -81,14 +112,6 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     else if (node->kind == IR_PRINT)
         write_print(rw, node);
     return node->kind == IR_CHECK || node->kind == IR_PRINT;
-}
-
-static const struct ir_array *log_as(struct ir_kernel *kernel, const char *name, enum scalar type)
-{
-    return ir_add_array(
-        kernel,
-        (struct ir_array){
-            .name = name, .space = SPACE_GLOBAL, .type = type, .rank = 1, .param = PARAM_LOG});
 }
 
 bool write_log(struct ir_kernel *kernel)
