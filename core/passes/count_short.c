@@ -15,6 +15,7 @@ struct trip {
     bool *is_known;
 };
 
+/* `trip` is NULL before the loop. */
 static bool evaluate(const struct trip *trip, const struct ir_node *node, int depth,
                      struct constant *out)
 {
@@ -22,7 +23,7 @@ static bool evaluate(const struct trip *trip, const struct ir_node *node, int de
         *out = ir_constant_of(node);
         return true;
     }
-    if (node->kind == IR_PARAM && node->owner == trip->loop) {
+    if (trip && node->kind == IR_PARAM && node->owner == trip->loop) {
         *out = trip->values[node->index];
         return trip->is_known[node->index];
     }
@@ -59,7 +60,7 @@ static bool is_last(const struct trip *trip)
 /* The trip that is sure to leave is counted too. 0 if there is none. */
 static int most_trips(struct arena *arena, const struct ir_node *loop)
 {
-    struct trip trip = advance(arena, loop, &(struct trip){0}, loop->operands);
+    struct trip trip = advance(arena, loop, NULL, loop->operands);
     for (int trips = 1; trips <= MOST_TRIPS; trips++) {
         if (is_last(&trip))
             return trips;
