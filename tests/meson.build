@@ -64,8 +64,8 @@ foreach configuration : kernel_configurations
     suite: ['kernels'] + (configuration[2] ? ['downstream'] : []),
     args: [weft_command, kernel_suite.full_path(), weft_command, configuration[1]],
     env: test_variables + configuration[3],
-    # The longest test starts first, so that it does not run alone at the end.
-    priority: configuration[0] == 'opencl' ? 1 : 0,
+    # The longest tests start first, so that they do not run alone at the end.
+    priority: configuration[0] in ['opencl', 'vulkan'] ? 1 : 0,
     timeout: test_timeout,
   )
 endforeach

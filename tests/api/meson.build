@@ -24,7 +24,8 @@ api_tests = executable(
 foreach name, variables : {
   'cpu': {},
   'cuda': {'WEFT_BACKEND': 'cuda'},
-  'opencl': {'WEFT_BACKEND': 'opencl'},
+  # PoCL would build each kernel again for its launch, which only the kernel tests need.
+  'opencl': {'WEFT_BACKEND': 'opencl', 'POCL_WORK_GROUP_SPECIALIZATION': '0'},
   'vulkan': {'WEFT_BACKEND': 'vulkan'},
   # With the copies that a discrete GPU needs.
   'vulkan staged': {'WEFT_BACKEND': 'vulkan', 'WEFT_TEST_STAGING': '1'},
