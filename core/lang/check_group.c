@@ -5,10 +5,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Views are declared after the group's size, since their extents may use it. */
+static bool names_view(const struct node *node)
+{
+    if (!node)
+        return false;
+    bool found = node->kind == NODE_NAME && node->symbol && node->symbol->is_view;
+    for (int i = 0; i < node->count; i++)
+        found |= names_view(node->children[i]);
+    return found;
+}
+
 static int check_group_axis(struct checker *c, const struct node *node)
 {
-    const struct expr *size = check_long(c, node, "a group's size");
-    if (size->kind != EXPR_CONSTANT)
+    const struct expr *size = names_view(node) ? NULL : check_long(c, node, "a group's size");
+    if (!size || size->kind != EXPR_CONSTANT)
         FAIL(c, node,
              "a group's size must be known at compile time; to choose it at the launch, make it a "
              "generic, as in '%s<int G>(...) @groupsize(G)'",
