@@ -107,13 +107,14 @@ struct ir_node *ir_local_coordinate(struct ir_builder *b, int axis)
     return size == 1 ? zero : place_on_axis(b, LOCAL_AXIS + axis, zero, ir_long(b, size));
 }
 
-struct ir_node *ir_local_position(struct ir_builder *b)
+struct ir_node *ir_position_in_group(struct ir_builder *b, struct ir_node *const *coordinates)
 {
     const struct function *kernel = b->kernel->function;
     struct ir_node *position = ir_long(b, 0);
     for (int axis = 0; axis < kernel->group_rank; axis++) {
         position = ir_binary_with(b, OP_MUL, position, kernel->group_size[axis]);
-        position = ir_binary(b, OP_ADD, position, ir_local_coordinate(b, axis));
+        if (coordinates[axis])
+            position = ir_binary(b, OP_ADD, position, coordinates[axis]);
     }
     return position;
 }

@@ -50,8 +50,8 @@ struct ir_node *ir_coordinate(struct ir_builder *b, int axis);
 struct ir_node *ir_group_count(struct ir_builder *b, int axis);
 struct ir_node *ir_group_coordinate(struct ir_builder *b, int axis);
 struct ir_node *ir_local_coordinate(struct ir_builder *b, int axis);
-/* The item's row-major position in its group. */
-struct ir_node *ir_local_position(struct ir_builder *b);
+/* The row-major position of a place in the group. A NULL coordinate is 0. */
+struct ir_node *ir_position_in_group(struct ir_builder *b, struct ir_node *const *coordinates);
 
 struct ir_node *ir_op(struct ir_builder *b, enum op op, enum scalar type,
                       struct ir_node *const *operands);

@@ -7,7 +7,10 @@
 
 struct ir_node *item_number(struct ir_builder *b)
 {
-    return ir_convert(b, ir_local_position(b), SCALAR_I32);
+    struct ir_node *coordinates[MAX_RANK] = {0};
+    for (int axis = 0; axis < b->kernel->range_rank; axis++)
+        coordinates[axis] = ir_local_coordinate(b, axis);
+    return ir_convert(b, ir_position_in_group(b, coordinates), SCALAR_I32);
 }
 
 const struct ir_array *shared_words(struct scratch_arrays *scratch, struct ir_builder *b,

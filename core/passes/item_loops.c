@@ -20,14 +20,7 @@ struct ir_node *item_coordinate(const struct item_loops *loops, int axis)
 
 struct ir_node *item_position(const struct item_loops *loops)
 {
-    struct ir_builder *b = loops->b;
-    const struct function *kernel = b->kernel->function;
-    struct ir_node *position = ir_long(b, 0);
-    for (int axis = 0; axis < kernel->group_rank; axis++) {
-        position = ir_binary_with(b, OP_MUL, position, kernel->group_size[axis]);
-        position = ir_binary(b, OP_ADD, position, item_coordinate(loops, axis));
-    }
-    return position;
+    return ir_position_in_group(loops->b, loops->coordinates);
 }
 
 /* The items from `first` on, one for each lane. With an `end`, only those before it. */
