@@ -15,7 +15,7 @@ if not cc.has_function('shaderc_compiler_initialize', dependencies: shaderc_dep)
 endif
 built_peers = [
   ['opencl', [opencl_dep], ['compiler', 'empty']],
-  ['pocl', [opencl_dep], ['histogram', 'tiled_matmul', 'transpose', 'tree_sum']],
+  ['pocl', [opencl_dep], ['histogram', 'tiled_matmul', 'tiled_transpose', 'tree_sum']],
   ['vulkan', [vulkan_dep, shaderc_dep], ['compiler', 'empty']],
 ]
 foreach entry : built_peers

@@ -122,7 +122,7 @@ static const struct workload csr = {"csr", prepare_csr, 1e-6};
 static const struct workload diffusion = {"diffusion", prepare_diffusion, 1e-6};
 static const struct workload tree_sum = {"tree_sum", prepare_tree_sum, 0};
 static const struct workload tiled_matmul = {"tiled_matmul", prepare_matmul, 1e-5};
-static const struct workload transpose = {"transpose", prepare_image, 0};
+static const struct workload tiled_transpose = {"tiled_transpose", prepare_image, 0};
 static const struct workload histogram = {"histogram", prepare_histogram, 0, .accumulates = true};
 static const struct workload empty = {"empty", prepare_empty};
 
@@ -136,7 +136,7 @@ const struct row rows[] = {
     {"cpu", "csr", &csr, MEGA, &openmp, SPEED_AT_LEAST, 0.9},
     {"cpu", "tree-sum", &tree_sum, 16 * MEGA, &pocl, SPEED_AT_LEAST, 20},
     {"cpu", "tiled-matmul", &tiled_matmul, 1024, &pocl, SPEED_AT_LEAST, 10},
-    {"cpu", "transpose", &transpose, 4096, &pocl, SPEED_AT_LEAST, 1},
+    {"cpu", "tiled-transpose", &tiled_transpose, 4096, &pocl, SPEED_AT_LEAST, 1},
     {"cpu", "histogram", &histogram, 16 * MEGA, &pocl, SPEED_AT_LEAST, 1},
     {"cpu", "empty-launch", &empty, 1, NULL, UNDER, 1e-6},
     {"cpu", "first-launch", &triad, 1024, &openmp, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
@@ -148,7 +148,7 @@ const struct row rows[] = {
     {"cuda", "diffusion", &diffusion, 512, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "tree-sum", &tree_sum, 16 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "tiled-matmul", &tiled_matmul, 4096, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "transpose", &transpose, 16384, &cuda, SPEED_AT_LEAST, 0.95},
+    {"cuda", "tiled-transpose", &tiled_transpose, 16384, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "histogram", &histogram, 256 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
     {"cuda", "empty-launch", &empty, 1, &cuda, TIME_AT_MOST, 1.2},
     {"cuda", "first-launch", &triad, 1024, &cuda, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
@@ -162,7 +162,8 @@ const struct row rows[] = {
      .baseline = "cuda"},
     {"vulkan", "tree-sum", &tree_sum, 16 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
     {"vulkan", "tiled-matmul", &tiled_matmul, 4096, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"vulkan", "transpose", &transpose, 16384, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"vulkan", "tiled-transpose", &tiled_transpose, 16384, NULL, SPEED_AT_LEAST, 0.8,
+     .baseline = "cuda"},
     {"vulkan", "histogram", &histogram, 256 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
     {"vulkan", "empty-launch", &empty, 1, &vulkan, TIME_AT_MOST, 1.5},
     {"vulkan", "first-launch", &triad, 1024, &vulkan, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
@@ -175,7 +176,8 @@ const struct row rows[] = {
      .baseline = "cuda"},
     {"opencl", "tree-sum", &tree_sum, 16 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
     {"opencl", "tiled-matmul", &tiled_matmul, 4096, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"opencl", "transpose", &transpose, 16384, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
+    {"opencl", "tiled-transpose", &tiled_transpose, 16384, NULL, SPEED_AT_LEAST, 0.8,
+     .baseline = "cuda"},
     {"opencl", "histogram", &histogram, 256 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
     {"opencl", "empty-launch", &empty, 1, &opencl, TIME_AT_MOST, 1.3},
     {"opencl", "first-launch", &triad, 1024, &opencl, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},

@@ -1,6 +1,6 @@
 #include "platform.h"
 
-__global__ void transpose(float *__restrict__ out, const float *__restrict__ in, int m, int n)
+__global__ void tiled_transpose(float *__restrict__ out, const float *__restrict__ in, int m, int n)
 {
     __shared__ float tile[32][33];
     int y = threadIdx.y, x = threadIdx.x;
@@ -19,5 +19,6 @@ void peer_run(const struct peer_arg *args)
 {
     int m = args[1].extents[0], n = args[1].extents[1];
     dim3 grid(blocks(n, 32), blocks(m, 32));
-    transpose<<<grid, dim3(32, 8), 0, stream>>>((float *)args[0].data, (float *)args[1].data, m, n);
+    tiled_transpose<<<grid, dim3(32, 8), 0, stream>>>((float *)args[0].data, (float *)args[1].data,
+                                                      m, n);
 }

@@ -4,7 +4,7 @@ void peer_run(const struct peer_arg *args)
 {
     int m = (int)args[1].extents[0], n = (int)args[1].extents[1];
     launch(&(struct launch){
-        .name = "transpose",
+        .name = "tiled_transpose",
         .arrays = args,
         .array_count = 2,
         .extents = {m, n},

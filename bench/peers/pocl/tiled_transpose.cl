@@ -1,5 +1,5 @@
 __attribute__((reqd_work_group_size(32, 8, 1)))
-kernel void transpose(global float *restrict out, global const float *restrict in, int m, int n)
+kernel void tiled_transpose(global float *restrict out, global const float *restrict in, int m, int n)
 {
     local float tile[32][33];
     int y = get_local_id(1), x = get_local_id(0);
