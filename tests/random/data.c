@@ -48,22 +48,52 @@ static double random_real(struct data_source *source, bool is_extreme)
     return sign * edges[below(source, COUNT(edges))];
 }
 
-static uint64_t random_bits(struct data_source *source, enum type type, bool is_extreme)
+static uint64_t real_bits(enum type type, double value)
 {
     switch (type) {
-    case TYPE_BOOL:
-        return next(source) & 1;
     case TYPE_F16:
-        return to_f16(random_real(source, is_extreme));
+        return to_f16(value);
     case TYPE_BF16:
-        return to_bf16(random_real(source, is_extreme));
+        return to_bf16(value);
     case TYPE_F32:
-        return BITCAST(u32, f32, (float)random_real(source, is_extreme));
-    case TYPE_F64:
-        return BITCAST(u64, f64, random_real(source, is_extreme));
+        return BITCAST(u32, f32, (float)value);
     default:
-        return random_integer(source, 8 * sizes[type], is_extreme);
+        return BITCAST(u64, f64, value);
     }
+}
+
+static uint64_t random_bits(struct data_source *source, enum type type, bool is_extreme)
+{
+    if (type == TYPE_BOOL)
+        return next(source) & 1;
+    if (type >= TYPE_F16)
+        return real_bits(type, random_real(source, is_extreme));
+    return random_integer(source, 8 * sizes[type], is_extreme);
+}
+
+static uint64_t bits_within(struct data_source *source, enum type type, struct data_range range)
+{
+    static const double specials[] = {INFINITY, -INFINITY, NAN};
+    long width = range.greatest - range.least;
+    if (type == TYPE_BOOL)
+        return next(source) & 1;
+    if (type < TYPE_F16)
+        return (uint64_t)range.least + next(source) % (uint64_t)(width + 1);
+    if (range.specials && below(source, 1000) < range.specials)
+        return real_bits(type, specials[below(source, COUNT(specials))]);
+    double fraction = (double)(next(source) >> 11) * 0x1p-53;
+    return real_bits(type, (double)range.least + (double)width * fraction);
+}
+
+void data_fill_within(struct data_source *source, const struct argument *argument,
+                      struct data_range range, char *to, size_t count)
+{
+    for (size_t element = 0; element < count; element++, to += argument->size)
+        for (int i = 0; i < argument->field_count; i++) {
+            struct field field = argument->fields[i];
+            uint64_t bits = bits_within(source, field.type, range);
+            memcpy(to + field.offset, &bits, (size_t)sizes[field.type]);
+        }
 }
 
 void data_fill(struct data_source *source, const struct argument *argument, char *to, size_t count)
@@ -116,7 +146,7 @@ bool data_match(const struct argument *argument, int number, const char *found,
             long double got = data_value(type, found + at), due = data_value(type, expected + at);
             if (isnan(got) && isnan(due))
                 continue;
-            printf("wrong result\nargument %d, stored element %zu, field %d: %.20Lg, not %.20Lg\n",
+            printf("wrong result\nblock %d, stored element %zu, field %d: %.20Lg, not %.20Lg\n",
                    number, element, i, got, due);
             return false;
         }

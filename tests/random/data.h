@@ -11,7 +11,15 @@ struct data_source {
     bool avoids_subnormals;
 };
 
+/* Of a thousand floats, `specials` are infinite or NaN. The others use every digit. */
+struct data_range {
+    long least, greatest;
+    int specials;
+};
+
 void data_fill(struct data_source *source, const struct argument *argument, char *to, size_t count);
+void data_fill_within(struct data_source *source, const struct argument *argument,
+                      struct data_range range, char *to, size_t count);
 /* Exact for every scalar type. */
 long double data_value(enum type type, const char *at);
 /* Says where they first differ, if they do. Any NaN equals any NaN. */

@@ -8,6 +8,13 @@ Weft must report a fault exactly when the C met an index out of range. Even seed
 and odd ones grouped kernels, unless --kind is given. A configuration is a name from CONFIGURATIONS,
 or several joined by '+', as in clang+avx2. Each failure leaves a folder with both sources and the
 command that repeats it.
+
+    python3 tests/random/fuzz.py build/tests/random/runner --kind scheduled --on forced+opencl
+
+Scheduled programs (scheduled/programs.py) have the shapes that tiling, jamming, staging and packing
+apply to. Each is compared, bit for bit, with itself under WEFT_OPTIMIZE=0 on the same device, and
+many share a process. They are small, so use `forced`, or --large. On `check`, they are only
+searched for races. A failure leaves one file, which `runner --against-plain` takes.
 """
 
 import argparse
@@ -24,35 +31,17 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from configurations import CONFIGURATIONS, Outcome, variables_of
 from programs import generate
 from reducer import reduce
+from scheduled.batches import Batches
 from tree import Node, source
 
-CONFIGURATIONS = {
-    "default": {},
-    "scalar": {"WEFT_OPTIMIZE": "0"},
-    "forced": {"WEFT_TEST_EVERY_REWRITE": "1"},  # whatever the cost model says
-    **{name: {"WEFT_CPU_ISA": name} for name in ("avx512", "avx2", "portable")},
-    **{name: {"WEFT_CC": name} for name in ("gcc", "clang")},
-    **{name: {"WEFT_BACKEND": name} for name in ("cpu", "cuda", "opencl", "vulkan", "check")},
-}
 ORACLE_FLAGS = ["-O0", "-fwrapv", "-ffp-contract=off", "-fno-strict-aliasing", "-shared", "-fPIC"]
 ORACLE_FLAGS += ["-Werror=implicit-function-declaration"]
 HERE = Path(__file__).resolve().parent
 SKIPPED = 77
 PATIENCE_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: str  # passed, failed or skipped
-    text: str = ""
-
-    @property
-    def symptom(self) -> str:
-        """What must stay the same while a program is reduced."""
-        first = self.text.partition("\n")[0].rpartition("error: ")[2]
-        return self.status + re.sub(r"\w*\d\w*|'.*'", "", first)
 
 
 @dataclass(frozen=True)
@@ -123,13 +112,6 @@ class Bench:
         return outcomes
 
 
-def variables_of(configuration: str) -> dict[str, str]:
-    variables = {"WEFT_BACKEND": "cpu"}
-    for name in configuration.split("+"):
-        variables |= CONFIGURATIONS[name]
-    return variables
-
-
 def is_available(runner: Path, configuration: str) -> bool:
     variables = {**os.environ, **variables_of(configuration)}
     done = subprocess.run([runner, "--probe"], env=variables, capture_output=True, text=True)
@@ -167,7 +149,8 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("runner", type=Path, help="the program that Meson builds from runner.c")
     add("--seeds", type=seed_range, default="0:100", help="one seed, or FIRST:END")
-    add("--kind", choices=("plain", "grouped"), help="of kernel, for every seed")
+    add("--kind", choices=("plain", "grouped", "scheduled"), help="of kernel, for every seed")
+    add("--large", action="store_true", help="scheduled programs that need no forcing")
     add("--on", type=configuration_list, default="default", help="configurations, with commas")
     add("--jobs", type=int, default=os.cpu_count())
     add("--keep", type=Path, default=Path(tempfile.gettempdir(), "weft-fuzz"), help="for failures")
@@ -183,9 +166,15 @@ def main() -> int:
     configurations = [each for each in arguments.on if is_available(runner, each)]
     if not configurations:
         return SKIPPED
-    bench = Bench(runner, keep, configurations, options, arguments.reduce, arguments.kind)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        outcomes = [each for some in pool.map(bench.test, arguments.seeds) for each in some]
+        if arguments.kind == "scheduled":
+            batches = Batches(runner, keep, configurations, arguments.reduce, arguments.large)
+            shares = [arguments.seeds[job :: arguments.jobs] for job in range(arguments.jobs)]
+            results = pool.map(batches.test, shares)
+        else:
+            bench = Bench(runner, keep, configurations, options, arguments.reduce, arguments.kind)
+            results = pool.map(bench.test, arguments.seeds)
+        outcomes = [each for some in results for each in some]
     notes = Counter(each for each in outcomes if each.status != "failed")
     for outcome, count in notes.most_common():
         print(f"{count} {outcome.status}: {outcome.text}")

@@ -1,6 +1,6 @@
 random_runner = executable(
   'runner',
-  ['runner.c', 'data.c', 'groups.c', 'oracle.c'],
+  ['runner.c', 'against_plain.c', 'data.c', 'groups.c', 'oracle.c', 'script.c'],
   dependencies: [weft_dep, cc.find_library('m'), cc.find_library('dl', required: false)],
   # Each program's C form is loaded into the runner, and calls back.
   export_dynamic: true,

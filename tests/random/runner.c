@@ -1,11 +1,14 @@
 /* Runs one random program in Weft and in C, and compares them.
  *
  *     runner PROGRAM.weft ORACLE.so [--no-subnormals]
- *     runner --probe        only open the device
+ *     runner --against-plain PROGRAM.weft...   compare with WEFT_OPTIMIZE=0 instead
+ *     runner --probe                           only open the device
  *
  * Each buffer is a view into a larger block, and whole blocks are compared, so that a stray store
  * shows. The first line printed names the outcome. Exits with 0, 1, or 77 for a skip. */
+#include "against_plain.h"
 #include "data.h"
+#include "script.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -60,12 +63,8 @@ static void make_buffers(struct trial *trial, const struct argument *argument, s
     block->whole = weft_buffer_new(trial->device, type, shape, block->host);
     block->view = weft_buffer_permute(block->whole, order);
     for (int number = 0; number < argument->rank; number++) {
-        struct axis axis = argument->axes[number];
-        long stop = axis.start;
-        if (axis.extent)
-            stop += (axis.extent - 1) * axis.step + (axis.step > 0 ? 1 : -1);
         weft_buffer *wider = block->view;
-        block->view = weft_buffer_slice(wider, number, axis.start, stop, axis.step);
+        block->view = script_slice(wider, number, argument->axes[number]);
         weft_buffer_free(wider);
     }
 }
@@ -216,6 +215,8 @@ int main(int count, char **arguments)
 {
     if (count == 2 && !strcmp(arguments[1], "--probe"))
         return probe_device();
+    if (count > 2 && !strcmp(arguments[1], "--against-plain"))
+        return run_against_plain(arguments + 2, count - 2);
     bool avoids_subnormals = !strcmp(arguments[count - 1], "--no-subnormals");
     count -= avoids_subnormals;
     if (count < 3 || count % 2 == 0)

@@ -1,0 +1,1 @@
+"""Plain kernels of the shapes that the scheduling passes rewrite, with their launches."""
