@@ -1,8 +1,12 @@
-/* Each probe runs in a new process of this program, and leaves its figures in a file. So a first
- * launch is really the first, no row inherits another's memory, and a failure costs one row. */
+/* Probes run in new processes of this program, which read their jobs from a file and leave figures
+ * in another. So a first launch is really the first, and a failure costs one job. A GPU's driver is
+ * slow to start, so one backend's steady jobs share a process until one of them fails. */
 #include "measure.h"
 
-#include <sched.h>
+#include "probes.h"
+#include "report.h"
+#include "threads.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,49 +17,64 @@ enum {
 
 #define PROBE_FLAG "--probe"
 
-/* Under OMP_PROC_BIND, OpenMP pins this thread to one core as it is loaded, and a probe would
- * inherit that. So the cores that the program was given are noted before any library starts. */
-static cpu_set_t given_cores;
+/* The start of the file of jobs. */
+struct order {
+    enum probe probe;
+    struct settings settings;
+};
 
-static void note_cores(void)
+static FILE *open_in(const char *scratch, const char *name, const char *mode)
 {
-    sched_getaffinity(0, sizeof given_cores, &given_cores);
+    FILE *file = fopen(formatted("%s/%s", scratch, name), mode);
+    if (!file)
+        die("cannot open a file in %s", scratch);
+    return file;
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*const first_call)(void) = note_cores;
-
-static void exchange_figures(const char *scratch, struct figures *figures, bool is_writing)
+static void put(FILE *file, const void *data, size_t bytes)
 {
-    FILE *file = fopen(formatted("%s/figures", scratch), is_writing ? "wb" : "rb");
-    if (!file ||
-        (is_writing ? fwrite(figures, sizeof *figures, 1, file)
-                    : fread(figures, sizeof *figures, 1, file)) != 1 ||
-        fclose(file))
-        die("cannot pass figures through %s", scratch);
+    if (fwrite(data, bytes, 1, file) != 1 || fflush(file))
+        die("cannot write to the temporary folder");
 }
 
 bool measure_serve(int argc, char **argv)
 {
-    if (argc != 5 || strcmp(argv[1], PROBE_FLAG) != 0)
+    if (argc != 3 || strcmp(argv[1], PROBE_FLAG) != 0)
         return false;
-    unsigned long probe = strtoul(argv[2], NULL, 10);
-    unsigned long row = strtoul(argv[3], NULL, 10);
-    if (probe >= PROBE_COUNT || row >= (unsigned long)row_count)
-        return false;
-    struct figures figures = probe_run((enum probe)probe, &rows[row], argv[4]);
-    exchange_figures(argv[4], &figures, true);
+    FILE *in = open_in(argv[2], "jobs", "rb");
+    FILE *out = open_in(argv[2], "figures", "wb");
+    struct order order;
+    if (fread(&order, sizeof order, 1, in) != 1)
+        die("the file of jobs is empty");
+    for (struct job job; fread(&job, sizeof job, 1, in) == 1;) {
+        double start = seconds_now();
+        job.figures = probe_run(order.probe, &job, &order.settings);
+        put(out, &job.figures, sizeof job.figures);
+        if (order.probe == PROBE_STEADY)
+            report_progress(&job, &order.settings, seconds_now() - start);
+    }
+    fclose(in);
+    fclose(out);
     return true;
 }
 
-static bool spawn_probe(enum probe probe, const struct row *row, const char *scratch,
-                        struct figures *out)
+/* Gives how many of the jobs, from the first, now have their figures. */
+static int spawn_probes(enum probe probe, struct job *jobs, int count,
+                        const struct settings *settings)
 {
-    sched_setaffinity(0, sizeof given_cores, &given_cores);
-    if (!run_program((const char *[]){"/proc/self/exe", PROBE_FLAG, formatted("%d", probe),
-                                      formatted("%td", row - rows), scratch, NULL}))
-        return false;
-    exchange_figures(scratch, out, false);
-    return true;
+    FILE *file = open_in(settings->scratch, "jobs", "wb");
+    put(file, &(struct order){probe, *settings}, sizeof(struct order));
+    put(file, jobs, (size_t)count * sizeof *jobs);
+    fclose(file);
+
+    file = open_in(settings->scratch, "figures", "w+b");
+    bool succeeded = finish_program(
+        start_program((const char *[]){"/proc/self/exe", PROBE_FLAG, settings->scratch, NULL}));
+    int done = 0;
+    while (done < count && fread(&jobs[done].figures, sizeof jobs->figures, 1, file) == 1)
+        done++;
+    fclose(file);
+    return done - (done == count && !succeeded);
 }
 
 /* Drivers have caches of their own, which must be as empty as Weft's. */
@@ -71,37 +90,96 @@ static void use_empty_cache(const char *scratch)
         setenv(variables[i], folder, true);
 }
 
-static bool spawn_cold(enum probe probe, const struct row *row, const char *scratch,
-                       struct figures *out)
+static bool spawn_warm(enum probe probe, struct job *job, const struct settings *settings)
 {
-    use_empty_cache(scratch);
-    return spawn_probe(probe, row, scratch, out);
+    return spawn_probes(probe, job, 1, settings) == 1;
 }
 
-static bool measure_first_launches(const struct row *row, const char *scratch, struct figures *out)
+static bool spawn_cold(enum probe probe, struct job *job, const struct settings *settings)
 {
+    use_empty_cache(settings->scratch);
+    return spawn_warm(probe, job, settings);
+}
+
+static bool measure_first_launches(struct job *job, const struct settings *settings)
+{
+    const struct row *row = row_at(job->row);
     bool is_warm = row->measure == MEASURE_WARM_LAUNCH;
-    if (is_warm && !spawn_cold(PROBE_FIRST_LAUNCH, row, scratch, out))
+    if (is_warm && !spawn_cold(PROBE_FIRST_LAUNCH, job, settings))
         return false;
-    double ours[PROCESS_ROUNDS], peers[PROCESS_ROUNDS];
-    for (int round = 0; round < PROCESS_ROUNDS; round++) {
-        struct figures launch, compiler = {0};
-        if (!(is_warm ? spawn_probe : spawn_cold)(PROBE_FIRST_LAUNCH, row, scratch, &launch) ||
-            (row->platform && !spawn_cold(PROBE_COMPILER, row, scratch, &compiler)))
+    int rounds = settings->is_quick ? 1 : PROCESS_ROUNDS;
+    double ours[PROCESS_ROUNDS], rivals[PROCESS_ROUNDS];
+    for (int round = 0; round < rounds; round++) {
+        if (!(is_warm ? spawn_warm : spawn_cold)(PROBE_FIRST_LAUNCH, job, settings))
             return false;
-        ours[round] = launch.weft;
-        peers[round] = compiler.peer;
+        ours[round] = job->figures.weft;
+        if (row->contest.rival && !spawn_cold(PROBE_COMPILER, job, settings))
+            return false;
+        rivals[round] = job->figures.rival;
     }
-    *out = (struct figures){median(ours, PROCESS_ROUNDS), median(peers, PROCESS_ROUNDS)};
+    job->figures = (struct figures){median(ours, rounds), median(rivals, rounds)};
+    job->figures.speed = job->figures.rival / job->figures.weft;
     return true;
 }
 
-bool measure_row(const struct row *row, const char *scratch, struct figures *out)
+static void measure_start_up(struct job *job, const struct settings *settings)
 {
-    if (row->measure == MEASURE_STEADY)
-        return spawn_cold(PROBE_STEADY, row, scratch, out);
-    if (row->measure == MEASURE_MEMORY)
-        return spawn_cold(PROBE_COMPILER, row, scratch, out) &&
-               spawn_probe(PROBE_MEMORY, row, scratch, out);
-    return measure_first_launches(row, scratch, out);
+    double start = seconds_now();
+    bool succeeded =
+        row_at(job->row)->measure == MEASURE_MEMORY
+            ? spawn_cold(PROBE_COMPILER, job, settings) && spawn_warm(PROBE_MEMORY, job, settings)
+            : measure_first_launches(job, settings);
+    job->state = succeeded ? MEASURED : FAILED;
+    if (succeeded)
+        report_progress(job, settings, seconds_now() - start);
+}
+
+static bool can_follow(const struct job *job, const struct job *first)
+{
+    const struct row *row = row_at(job->row);
+    return job->state == CHOSEN && row->measure == MEASURE_STEADY &&
+           strcmp(row->backend, row_at(first->row)->backend) == 0;
+}
+
+/* Settles the first job, and as many after it as one process can. */
+static void measure_steady(struct job *first, const struct job *end,
+                           const struct settings *settings)
+{
+    int count = 1;
+    while (first + count < end && can_follow(first + count, first))
+        count++;
+    use_empty_cache(settings->scratch);
+    int done = spawn_probes(PROBE_STEADY, first, count, settings);
+    for (int i = 0; i < done; i++)
+        first[i].state = MEASURED;
+    if (done < count)
+        first[done].state = FAILED;
+}
+
+static void build_peers(const struct jobs *jobs, const struct settings *settings)
+{
+    struct peer_name *peers = zeroed((size_t)jobs->count * sizeof *peers);
+    int count = 0;
+    for (int i = 0; i < jobs->count; i++) {
+        struct row row = job_row(&jobs->items[i], settings);
+        peers[count] = probe_peer(&row);
+        count += peers[count].platform && jobs->items[i].state == CHOSEN;
+    }
+    peers_build(peers, count, settings->peers);
+    free(peers);
+}
+
+void measure_jobs(struct jobs *jobs, const struct settings *settings)
+{
+    use_given_cores();
+    build_peers(jobs, settings);
+    const struct job *end = jobs->items + jobs->count;
+    for (struct job *job = jobs->items; job < end; job++) {
+        if (job->state != CHOSEN)
+            continue;
+        if (row_at(job->row)->measure == MEASURE_STEADY)
+            measure_steady(job, end, settings);
+        else
+            measure_start_up(job, settings);
+    }
 }

@@ -1,13 +1,13 @@
-/* Measures a row, by running its probes. */
+/* Measures jobs, by running their probes. */
 #ifndef WEFT_BENCH_MEASURE_H
 #define WEFT_BENCH_MEASURE_H
 
-#include "probes.h"
+#include "jobs.h"
 
-/* False if a probe failed; it has then said why. */
-bool measure_row(const struct row *row, const char *scratch, struct figures *out);
+/* Leaves each chosen job measured or failed. A probe that fails says why. */
+void measure_jobs(struct jobs *jobs, const struct settings *settings);
 
-/* If these are the arguments of a probe's process, runs the probe and gives true. */
+/* If these are the arguments of a probe's process, runs the probes and gives true. */
 bool measure_serve(int argc, char **argv);
 
 #endif

@@ -32,12 +32,27 @@ endforeach
 
 executable(
   'bench',
+  'check.c',
+  'jobs.c',
   'main.c',
   'measure.c',
   'peers.c',
   'probes.c',
   'problem.c',
+  'references.c',
+  'report.c',
   'rows.c',
+  'side.c',
+  'size.c',
   'support.c',
-  dependencies: [weft_dep, cc.find_library('m'), cc.find_library('dl', required: false)],
+  'survey.c',
+  'threads.c',
+  'timing.c',
+  'workloads.c',
+  dependencies: [
+    weft_dep,
+    cc.find_library('m'),
+    cc.find_library('dl', required: false),
+    dependency('openmp'),
+  ],
 )

@@ -2,34 +2,18 @@
  * when the benchmark was built on another. */
 #include "peers.h"
 
+#include "threads.h"
+
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
     MAX_WORDS = 64
 };
-
-static const char **append(const char **end, const char *const *words)
-{
-    while (*words)
-        *end++ = *words++;
-    return end;
-}
-
-static void build(const struct platform *platform, const char *name, const char *library)
-{
-    const char *source =
-        formatted("bench/peers/%s/%s.%s", platform->folder, name, platform->extension);
-    const char *words[MAX_WORDS] = {0};
-    const char **end = append(words, platform->command);
-    end = append(end, (const char *[]){source, "-o", library, NULL});
-    append(end, platform->libraries);
-    if (!run_program(words))
-        die("cannot build %s", source);
-}
 
 static const char *own_folder(void)
 {
@@ -39,33 +23,88 @@ static const char *own_folder(void)
     return formatted("%s", dirname(path));
 }
 
-static const char *find_library(const struct platform *platform, const char *name,
-                                const char *scratch)
+static const char *file_name(struct peer_name peer)
 {
-    const char *folder = platform->command ? scratch : own_folder();
-    const char *path = formatted("%s/%s-%s.so", folder, platform->folder, name);
-    if (access(path, F_OK) == 0)
-        return path;
-    if (!platform->command)
-        die("%s is missing; build it where the packages in docs/performance.md are installed",
-            path);
-    build(platform, name, path);
-    return path;
+    return peer.platform->file ? peer.platform->file : peer.name;
 }
 
-struct peer peer_load(const struct platform *platform, const char *name, const char *scratch,
-                      const weft_device *device)
+static const char *library_path(struct peer_name peer, const char *folder)
 {
-    void *library = dlopen(find_library(platform, name, scratch), RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        die("%s", dlerror());
+    return formatted("%s/%s-%s.so", peer.platform->command ? folder : own_folder(),
+                     peer.platform->folder, file_name(peer));
+}
+
+static const char **append(const char **end, const char *const *words)
+{
+    while (*words)
+        *end++ = *words++;
+    return end;
+}
+
+static pid_t start_build(struct peer_name peer, const char *folder)
+{
+    const struct platform *platform = peer.platform;
+    const char *source =
+        formatted("bench/peers/%s/%s.%s", platform->folder, file_name(peer), platform->extension);
+    const char *words[MAX_WORDS] = {0};
+    const char **end = append(words, platform->command);
+    end = append(end, (const char *[]){source, "-o", library_path(peer, folder), NULL});
+    append(end, platform->libraries);
+    return start_program(words);
+}
+
+static bool needs_build(const struct peer_name *peers, int index, const char *folder)
+{
+    struct peer_name peer = peers[index];
+    for (int i = 0; i < index; i++)
+        if (peers[i].platform == peer.platform && strcmp(file_name(peers[i]), file_name(peer)) == 0)
+            return false;
+    return peer.platform->command && access(library_path(peer, folder), F_OK) != 0;
+}
+
+void peers_build(const struct peer_name *peers, int count, const char *folder)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    pid_t *builds = zeroed((size_t)(count + 1) * sizeof *builds);
+    int started = 0, finished = 0;
+    for (int i = 0; i < count; i++) {
+        if (!needs_build(peers, i, folder))
+            continue;
+        if (started - finished == cores)
+            finish_program(builds[finished++]);
+        builds[started++] = start_build(peers[i], folder);
+    }
+    while (finished < started)
+        finish_program(builds[finished++]);
+    free(builds);
+}
+
+static void *open_library(const char *path, const weft_device *device)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    if (library)
+        return library;
+    /* The peer may start threads. */
+    cpu_set_t cores = use_given_cores();
+    if (!(library = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+        die("%s; docs/performance.md says what the peers need", dlerror());
     __typeof__(peer_open) *open_device = dlsym(library, "peer_open");
     if (open_device)
         open_device(weft_device_name(device));
+    sched_setaffinity(0, sizeof cores, &cores);
+    return library;
+}
+
+struct peer peer_load(struct peer_name peer, const char *folder, const weft_device *device)
+{
+    void *library = open_library(library_path(peer, folder), device);
     return (struct peer){
-        .run = dlsym(library, "peer_run"),
+        .run =
+            dlsym(library, peer.platform->file ? formatted("peer_run_%s", peer.name) : "peer_run"),
         .compile = dlsym(library, "peer_compile"),
+        .describe = dlsym(library, "peer_describe"),
         .upload = dlsym(library, "peer_upload"),
+        .release = dlsym(library, "peer_free"),
         .download = dlsym(library, "peer_download"),
         .wait = dlsym(library, "peer_wait"),
     };

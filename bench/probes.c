@@ -1,6 +1,9 @@
-/* Sets up a row's problem on both sides, and times it. Only the public header is used, with default
- * settings. The process ends after one probe, so nothing is freed. */
+/* Sets up a job's problem on both sides, and times it. Only the public header is used, with default
+ * settings. */
 #include "probes.h"
+
+#include "check.h"
+#include "timing.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -8,183 +11,139 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    ROUNDS = 9
-};
-
-static const double shortest_round_seconds = 0.04;
-
-/* The problem, on one of Weft's devices. */
-struct weft_side {
-    weft_device *device;
-    weft_kernel *kernel;
-    weft_arg args[WEFT_MAX_ARGS];
-};
-
 struct trial {
-    const struct row *row;
-    struct problem problem;
-    struct weft_side ours, baseline;
-    struct peer peer;
-    struct peer_arg peer_args[WEFT_MAX_ARGS];
+    struct row row;
+    const struct size *size;
+    const struct settings *settings;
+    struct problem problem, other_problem;
+    struct side ours, rival; /* the second has no workload if there is none */
 };
 
-static weft_arg weft_argument(weft_device *device, const struct argument *argument)
+struct peer_name probe_peer(const struct row *row)
 {
-    if (argument->data)
-        return WEFT_ARG(weft_buffer_new(device, argument->type, argument->shape, argument->data));
-    return argument->type == WEFT_F32 ? WEFT_ARG((float)argument->number)
-                                      : WEFT_ARG((int)argument->number);
+    const struct rival *rival = row->contest.rival;
+    if (!rival)
+        return (struct peer_name){0};
+    const struct workload *workload = rival->workload ? rival->workload : row->workload;
+    return (struct peer_name){rival->platform,
+                              row->measure == MEASURE_STEADY ? workload->name : "compiler"};
 }
 
-static void open_side(struct weft_side *side, const char *backend, const struct problem *problem)
+static struct peer load_peer(const struct trial *trial)
 {
-    side->device = weft_open(backend);
-    for (int i = 0; i < problem->count; i++)
-        side->args[i] = weft_argument(side->device, &problem->arguments[i]);
-    must(weft_wait(side->device));
+    return peer_load(probe_peer(&trial->row), trial->settings->peers, trial->ours.device);
 }
 
-/* Does all that comes before the kernel's source is read. */
-static void set_up_weft(struct trial *trial, const struct row *row)
+static void set_up_ours(struct trial *trial)
 {
-    *trial = (struct trial){.row = row};
-    row->workload->prepare(&trial->problem, row->size);
-    open_side(&trial->ours, row->backend, &trial->problem);
+    const struct row *row = &trial->row;
+    row->workload->prepare(&trial->problem, trial->size->extents);
+    trial->ours = side_on_weft(row->workload, &trial->problem, shared_device(row->backend, false));
 }
 
-static void load_kernel(struct weft_side *side, const struct row *row)
+/* A copy reads and writes each byte, so it is given half as many as the kernel moves. */
+static const struct problem *prepare_other(struct trial *trial, const struct workload *workload)
 {
-    const char *name = row->workload->name;
-    weft_module *module = weft_load(side->device, formatted("bench/kernels/%s.weft", name), NULL);
-    side->kernel = weft_kernel_get(module, name);
+    int64_t half = (int64_t)problem_bytes(&trial->problem) / 2;
+    workload->prepare(&trial->other_problem, workload == &copy ? &half : trial->size->extents);
+    return &trial->other_problem;
 }
 
-static void set_up_peer(struct trial *trial, const char *scratch)
+static void set_up_rival(struct trial *trial, const struct rival *rival)
 {
-    trial->peer =
-        peer_load(trial->row->platform, trial->row->workload->name, scratch, trial->ours.device);
-    for (int i = 0; i < trial->problem.count; i++) {
-        const struct argument *argument = &trial->problem.arguments[i];
-        struct peer_arg *arg = &trial->peer_args[i];
-        arg->number = argument->number;
-        if (argument->data && trial->peer.upload)
-            arg->data = trial->peer.upload(argument->data, argument->bytes);
-        for (int axis = 0; axis < argument->shape.rank; axis++)
-            arg->extents[axis] = argument->shape.extents[axis];
+    const struct workload *workload = rival->workload ? rival->workload : trial->row.workload;
+    const struct problem *problem =
+        rival->workload ? prepare_other(trial, workload) : &trial->problem;
+    if (rival->platform) {
+        trial->rival = side_on_peer(workload, problem, load_peer(trial));
+        return;
     }
-}
-
-/* Queues `count` launches, and waits once. */
-typedef void side(const struct trial *trial, long count);
-
-static void launch(const struct weft_side *on, int argument_count, long count)
-{
-    for (long i = 0; i < count; i++)
-        must(weft_launch_args(on->kernel, NULL, on->args, argument_count));
-    must(weft_wait(on->device));
-}
-
-static void run_weft(const struct trial *trial, long count)
-{
-    launch(&trial->ours, trial->problem.count, count);
-}
-
-static void require_same_card(const struct trial *trial)
-{
+    weft_device *device =
+        shared_device(rival->backend ? rival->backend : trial->row.backend, rival->is_unoptimized);
     const char *ours = weft_device_name(trial->ours.device);
-    const char *theirs = weft_device_name(trial->baseline.device);
-    if (strcmp(ours, theirs) != 0)
-        die("%s is not the baseline's device, %s", ours, theirs);
+    if (strcmp(ours, weft_device_name(device)) != 0)
+        die("%s is not the rival's device, %s", ours, weft_device_name(device));
+    trial->rival = side_on_weft(workload, problem, device);
+    side_load_kernel(&trial->rival);
 }
 
-static void run_baseline(const struct trial *trial, long count)
+/* `twin` has run the same problem, or is NULL. */
+static void check_side(const struct side *side, const struct side *twin)
 {
-    launch(&trial->baseline, trial->problem.count, count);
-}
-
-static void run_peer(const struct trial *trial, long count)
-{
-    for (long i = 0; i < count; i++)
-        trial->peer.run(trial->peer_args);
-    trial->peer.wait();
-}
-
-static double time_batch(side *run, const struct trial *trial, long count)
-{
-    double start = seconds_now();
-    run(trial, count);
-    return seconds_now() - start;
-}
-
-/* This is also the warm-up. */
-static long find_batch(side *run, const struct trial *trial)
-{
-    long count = 1;
-    while (time_batch(run, trial, count) < shortest_round_seconds)
-        count *= 2;
-    return count;
-}
-
-static void compare_outputs(const struct trial *trial)
-{
-    for (int i = 0; i < trial->problem.count; i++) {
-        const struct argument *argument = &trial->problem.arguments[i];
+    const struct workload *workload = side->workload;
+    for (int i = 0; i < side->problem->count; i++) {
+        const struct argument *argument = &side->problem->arguments[i];
         if (!argument->is_output)
             continue;
-        void *ours = zeroed(argument->bytes);
-        must(weft_read(trial->ours.args[i].as.buffer, ours, argument->bytes));
-        if (trial->row->baseline)
-            must(weft_read(trial->baseline.args[i].as.buffer, argument->data, argument->bytes));
-        else
-            trial->peer.download(argument->data, trial->peer_args[i].data, argument->bytes);
-        check_output(trial->row->workload, argument, ours, argument->data);
-        free(ours);
+        if (!workload->expect && !twin)
+            die("%s has no reference, and no peer that does the same work", workload->name);
+        void *result = side_read(side, i);
+        if (workload->expect)
+            check_against_reference(workload, side->problem, result);
+        if (twin) {
+            void *twins = side_read(twin, i);
+            check_against_peer(workload, argument, result, twins);
+            free(twins);
+        }
+        free(result);
     }
 }
 
-static struct figures probe_steady(const struct row *row, const char *scratch)
+static void check_results(const struct trial *trial)
 {
-    struct trial trial;
-    set_up_weft(&trial, row);
-    load_kernel(&trial.ours, row);
-    if (row->platform)
-        set_up_peer(&trial, scratch);
-    if (row->baseline) {
-        open_side(&trial.baseline, row->baseline, &trial.problem);
-        require_same_card(&trial);
-        load_kernel(&trial.baseline, row);
+    bool is_twin = trial->rival.problem == &trial->problem;
+    check_side(&trial->ours, is_twin ? &trial->rival : NULL);
+    if (!is_twin && trial->rival.device)
+        check_side(&trial->rival, NULL);
+}
+
+static double work_done(const struct trial *trial)
+{
+    enum rate rate = trial->row.workload->rate;
+    if (rate == RATE_FLOPS)
+        return 2 * trial->problem.steps;
+    return rate == RATE_BYTES ? (double)problem_bytes(&trial->problem) : 0;
+}
+
+static struct figures probe_steady(struct trial *trial)
+{
+    const struct contest *contest = &trial->row.contest;
+    struct side *rival = contest->rival ? &trial->rival : NULL;
+    set_up_ours(trial);
+    side_load_kernel(&trial->ours);
+    side_run(&trial->ours, 1);
+    if (rival) {
+        set_up_rival(trial, contest->rival);
+        side_run(rival, 1);
     }
+    check_results(trial);
 
-    side *const sides[] = {run_weft, row->baseline ? run_baseline : run_peer};
-    int side_count = row->platform || row->baseline ? 2 : 1;
-    for (int s = 0; s < side_count; s++)
-        sides[s](&trial, 1);
-    if (side_count == 2)
-        compare_outputs(&trial);
-
-    long batches[2] = {0};
-    double times[2][ROUNDS] = {0};
-    for (int s = 0; s < side_count; s++)
-        batches[s] = find_batch(sides[s], &trial);
-    for (int round = 0; round < ROUNDS; round++)
-        for (int s = 0; s < side_count; s++)
-            times[s][round] = time_batch(sides[s], &trial, batches[s]) / (double)batches[s];
+    struct figures figures = time_sides(&trial->ours, rival, contest, trial->settings);
+    figures.work = work_done(trial);
+    if (rival && rival->peer.describe)
+        snprintf(figures.rival_note, sizeof figures.rival_note, "%s", rival->peer.describe());
     /* By now the sides have made different numbers of launches. */
-    if (side_count == 2 && !row->workload->accumulates)
-        compare_outputs(&trial);
-    return (struct figures){median(times[0], ROUNDS), median(times[1], ROUNDS)};
+    if (!trial->row.workload->accumulates && !trial->settings->is_quick)
+        check_results(trial);
+
+    side_free(&trial->ours);
+    if (rival)
+        side_free(rival);
+    problem_free(&trial->problem);
+    problem_free(&trial->other_problem);
+    return figures;
 }
 
-static struct figures probe_first_launch(const struct row *row, const char *scratch)
+static struct figures probe_first_launch(struct trial *trial)
 {
-    (void)scratch;
-    struct trial trial;
-    set_up_weft(&trial, row);
+    set_up_ours(trial);
     double start = seconds_now();
-    load_kernel(&trial.ours, row);
-    run_weft(&trial, 1);
-    return (struct figures){.weft = seconds_now() - start};
+    side_load_kernel(&trial->ours);
+    side_run(&trial->ours, 1);
+    double seconds = seconds_now() - start;
+    if (trial->row.workload->expect)
+        check_side(&trial->ours, NULL);
+    return (struct figures){.weft = seconds};
 }
 
 static FILE *open_source(const char *scratch, const char *mode)
@@ -196,25 +155,25 @@ static FILE *open_source(const char *scratch, const char *mode)
 }
 
 /* The device is open here too, so that both sides find the driver started. */
-static struct figures probe_compiler(const struct row *row, const char *scratch)
+static struct figures probe_compiler(struct trial *trial)
 {
-    struct trial trial;
-    set_up_weft(&trial, row);
-    load_kernel(&trial.ours, row);
-    char *source =
-        weft_emit(trial.ours.kernel, row->backend, NULL, trial.ours.args, trial.problem.count);
+    const char *scratch = trial->settings->scratch;
+    set_up_ours(trial);
+    side_load_kernel(&trial->ours);
+    char *source = weft_emit(trial->ours.kernel, trial->row.backend, NULL, trial->ours.args,
+                             trial->problem.count);
     if (!source)
         die("%s", weft_error());
     FILE *file = open_source(scratch, "w");
     fputs(source, file);
     fclose(file);
 
-    struct peer peer = peer_load(row->platform, "compiler", scratch, trial.ours.device);
+    struct peer peer = load_peer(trial);
     double start = seconds_now();
     peer.compile(source, scratch);
     double seconds = seconds_now() - start;
     free(source);
-    return (struct figures){.peer = seconds};
+    return (struct figures){.rival = seconds};
 }
 
 /* Freed memory is first given back, so that the compiler's leavings count for neither side. */
@@ -232,31 +191,32 @@ static double resident_bytes(void)
 }
 
 /* The peer first starts the driver and compiles the same source. What is added then is Weft's. */
-static struct figures probe_memory(const struct row *row, const char *scratch)
+static struct figures probe_memory(struct trial *trial)
 {
+    const char *scratch = trial->settings->scratch;
     char *source = NULL;
     size_t capacity = 0;
     FILE *file = open_source(scratch, "r");
     if (getdelim(&source, &capacity, '\0', file) < 0)
         die("the generated source is empty");
     fclose(file);
-    struct peer peer = peer_load(row->platform, "compiler", scratch, NULL);
+    struct peer peer = load_peer(trial);
     peer.download(source, peer.upload(source, 1), 1);
     peer.compile(source, scratch);
     free(source);
 
     double before = resident_bytes();
-    probe_first_launch(row, scratch);
+    probe_first_launch(trial);
     return (struct figures){.weft = resident_bytes() - before};
 }
 
-struct figures probe_run(enum probe probe, const struct row *row, const char *scratch)
+struct figures probe_run(enum probe probe, const struct job *job, const struct settings *settings)
 {
-    static struct figures (*const probes[PROBE_COUNT])(const struct row *, const char *) = {
+    static struct figures (*const probes[PROBE_COUNT])(struct trial *) = {
         [PROBE_STEADY] = probe_steady,
         [PROBE_FIRST_LAUNCH] = probe_first_launch,
         [PROBE_COMPILER] = probe_compiler,
         [PROBE_MEMORY] = probe_memory,
     };
-    return probes[probe](row, scratch);
+    return probes[probe](&(struct trial){job_row(job, settings), &job->size, settings});
 }

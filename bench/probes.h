@@ -1,23 +1,21 @@
-/* A probe is one measurement of one row, in a process of its own. */
+/* A probe is one measurement of one job, in a process apart from the one that reports. */
 #ifndef WEFT_BENCH_PROBES_H
 #define WEFT_BENCH_PROBES_H
 
-#include "rows.h"
+#include "jobs.h"
 
 enum probe {
-    PROBE_STEADY,
+    PROBE_STEADY, /* the only one that may follow another in its process */
     PROBE_FIRST_LAUNCH,
     PROBE_COMPILER, /* also saves the generated source, for PROBE_MEMORY */
     PROBE_MEMORY,
     PROBE_COUNT
 };
 
-/* In seconds or bytes. The peer's is 0 if there is none. */
-struct figures {
-    double weft, peer;
-};
+/* The peer that a row's probes load. Its platform is NULL if there is none. */
+struct peer_name probe_peer(const struct row *row);
 
 /* Dies on any failure, and on a wrong result. */
-struct figures probe_run(enum probe probe, const struct row *row, const char *scratch);
+struct figures probe_run(enum probe probe, const struct job *job, const struct settings *settings);
 
 #endif

@@ -1,43 +1,92 @@
-/* Makes a problem's inputs, and judges its outputs. */
 #include "problem.h"
 
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
-/* Knuth's linear congruential generator, whose high bits are good enough for this. */
-double random_fraction(struct problem *problem)
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+/* SplitMix64. No number depends on the last, so threads can fill an array together. */
+uint64_t scramble(uint64_t seed)
 {
-    problem->random_state = problem->random_state * 6364136223846793005U + 1442695040888963407U;
-    return (double)(int64_t)(problem->random_state >> 11) * 0x1p-53;
+    uint64_t bits = (seed + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
 }
 
-static size_t element_count(weft_shape shape)
+static double fraction(uint64_t seed)
+{
+    return (double)(int64_t)(scramble(seed) >> 11) * 0x1p-53;
+}
+
+double random_fraction(struct problem *problem)
+{
+    return fraction(problem->random_state++);
+}
+
+size_t element_count(weft_shape shape)
 {
     size_t count = 1;
-    for (int axis = 0; axis < shape.rank; axis++)
+    for (int axis = 0; axis < shape.rank; axis++) {
         count *= (size_t)shape.extents[axis];
+        if (count > INT32_MAX)
+            die("an array of this size is too large for the peers' 32-bit indexes");
+    }
     return count;
+}
+
+void *new_array(size_t bytes)
+{
+    if (bytes < HUGE_PAGE)
+        return zeroed(bytes);
+    size_t room = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    char *array = aligned_alloc(HUGE_PAGE, room);
+    if (!array)
+        die("out of memory: %zu bytes needed", bytes);
+    madvise(array, room, MADV_HUGEPAGE);
+#pragma omp parallel for
+    for (size_t at = 0; at < room; at += HUGE_PAGE)
+        memset(array + at, 0, HUGE_PAGE);
+    return array;
+}
+
+static struct argument *add_array(struct problem *problem, weft_type type, weft_shape shape)
+{
+    struct argument *array = &problem->arguments[problem->count++];
+    *array = (struct argument){type, shape, .bytes = element_count(shape) * weft_type_size(type)};
+    return array;
 }
 
 void *add_input(struct problem *problem, weft_type type, weft_shape shape)
 {
-    size_t bytes = element_count(shape) * weft_type_size(type);
-    void *data = zeroed(bytes);
-    problem->arguments[problem->count++] = (struct argument){type, shape, data, bytes};
-    return data;
+    struct argument *array = add_array(problem, type, shape);
+    return array->data = new_array(array->bytes);
 }
 
-void add_random_floats(struct problem *problem, weft_shape shape, double low, double high)
+void add_random(struct problem *problem, weft_type type, weft_shape shape, double low, double high)
 {
-    float *values = add_input(problem, WEFT_F32, shape);
+    void *data = add_input(problem, type, shape);
     size_t count = element_count(shape);
-    for (size_t i = 0; i < count; i++)
-        values[i] = (float)(low + (high - low) * random_fraction(problem));
+    uint64_t first = problem->random_state;
+    problem->random_state += count;
+#pragma omp parallel for if (count > PARALLEL_ELEMENTS)
+    for (size_t i = 0; i < count; i++) {
+        double value = low + (high - low) * fraction(first + i);
+        if (type == WEFT_F32)
+            ((float *)data)[i] = (float)value;
+        else if (type == WEFT_F64)
+            ((double *)data)[i] = value;
+        else
+            ((uint8_t *)data)[i] = (uint8_t)value;
+    }
 }
 
 void add_output(struct problem *problem, weft_type type, weft_shape shape)
 {
-    add_input(problem, type, shape);
-    problem->arguments[problem->count - 1].is_output = true;
+    add_array(problem, type, shape)->is_output = true;
 }
 
 void add_number(struct problem *problem, weft_type type, double number)
@@ -45,38 +94,16 @@ void add_number(struct problem *problem, weft_type type, double number)
     problem->arguments[problem->count++] = (struct argument){.type = type, .number = number};
 }
 
-static double element(weft_type type, const void *data, size_t i)
+size_t problem_bytes(const struct problem *problem)
 {
-    if (type == WEFT_F32)
-        return ((const float *)data)[i];
-    if (type == WEFT_I32)
-        return ((const int32_t *)data)[i];
-    die("outputs of type %s cannot be compared", weft_type_name(type));
+    size_t bytes = 0;
+    for (int i = 0; i < problem->count; i++)
+        bytes += problem->arguments[i].bytes;
+    return bytes;
 }
 
-void check_output(const struct workload *workload, const struct argument *output, const void *ours,
-                  const void *peers)
+void problem_free(struct problem *problem)
 {
-    size_t count = element_count(output->shape);
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        double size = fabs(element(output->type, peers, i));
-        largest = size > largest ? size : largest;
-    }
-    if (largest == 0 || isinf(largest))
-        die("%s: the peer's largest result is %g", workload->name, largest);
-
-    size_t wrong = 0;
-    size_t example = 0;
-    for (size_t i = 0; i < count; i++) {
-        double difference = fabs(element(output->type, ours, i) - element(output->type, peers, i));
-        if (isnan(difference) || difference > workload->tolerance * largest) {
-            wrong++;
-            example = i;
-        }
-    }
-    if ((double)wrong > workload->outliers * (double)count)
-        die("%s: %zu of %zu results differ; element %zu is %.9g, and the peer's is %.9g",
-            workload->name, wrong, count, example, element(output->type, ours, example),
-            element(output->type, peers, example));
+    for (int i = 0; i < problem->count; i++)
+        free(problem->arguments[i].data);
 }

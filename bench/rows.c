@@ -1,187 +1,155 @@
-/* The benchmark's contents. A workload is a kernel in bench/kernels, with a function here that
- * makes its arguments. A row runs one on a backend, beside the file of the same name in a
- * platform's folder, or beside itself on another backend. */
+/* The benchmark's contents. A line of the table makes a row for each backend that it names. */
 #include "rows.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define MEGA (INT64_C(1) << 20)
+#define CC WORDS("cc", "-O3", "-march=native", "-fopenmp", "-D_GNU_SOURCE", "-fPIC", "-shared")
+#define NVCC WORDS("nvcc", "-O3", "-arch=native", "-Xcompiler=-fPIC", "-shared")
 
-static const struct platform openmp = {
-    "openmp",
-    "c",
-    WORDS("cc", "-O3", "-march=native", "-fopenmp", "-D_GNU_SOURCE", "-fPIC", "-shared"),
-    WORDS("-lm"),
+static const struct platform on_openmp = {"openmp", "c", CC, WORDS("-lm")};
+static const struct platform on_openblas = {"openmp", "c", CC, WORDS("-ldl"), "openblas", true};
+static const struct platform on_pocl = {"pocl", .has_own_threads = true};
+static const struct platform on_cuda = {"cuda", "cu", NVCC, WORDS("-ldl")};
+static const struct platform on_cublas = {"cuda", "cu", NVCC, WORDS("-lcublas"), "cublas"};
+static const struct platform on_vulkan = {"vulkan"};
+static const struct platform on_opencl = {"opencl"};
+
+static const struct rival openmp = {"OpenMP", &on_openmp};
+static const struct rival openblas = {"OpenBLAS", &on_openblas};
+static const struct rival pocl = {"PoCL", &on_pocl};
+static const struct rival cuda_c = {"CUDA C", &on_cuda};
+static const struct rival cublas = {"cuBLAS", &on_cublas};
+static const struct rival device_copy = {"device copy", &on_cuda, &copy};
+static const struct rival raw_vulkan = {"Vulkan", &on_vulkan};
+static const struct rival raw_opencl = {"OpenCL", &on_opencl};
+static const struct rival own_matmul = {"Weft matmul", .workload = &matmul};
+static const struct rival own_cuda = {"Weft CUDA", .backend = "cuda"};
+static const struct rival unoptimized = {"unoptimized", .is_unoptimized = true};
+
+enum backend {
+    CPU,
+    CUDA,
+    VULKAN,
+    OPENCL,
+    BACKEND_COUNT
 };
 
-static const struct platform cuda = {
-    "cuda",
-    "cu",
-    WORDS("nvcc", "-O3", "-arch=native", "-Xcompiler=-fPIC", "-shared"),
-    WORDS("-ldl"),
+struct line {
+    const char *name;
+    const struct workload *workload;
+    struct contest contests[BACKEND_COUNT];
+    enum measure measure;
 };
 
-static const struct platform opencl = {"opencl"};
-static const struct platform pocl = {"pocl"};
-static const struct platform vulkan = {"vulkan"};
+/* clang-format off */
+#define SQUARES "1024,2048"
+#define IN_A_SECOND NULL, 1, UNDER
 
-static void prepare_mandelbrot(struct problem *problem, int64_t side)
-{
-    add_output(problem, WEFT_I32, WEFT_SHAPE(side, side));
-    add_number(problem, WEFT_I32, 256);
-}
-
-static void prepare_nbody(struct problem *problem, int64_t bodies)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(bodies, 3));
-    add_random_floats(problem, WEFT_SHAPE(bodies, 3), -1, 1);
-    add_random_floats(problem, WEFT_SHAPE(bodies), 0.5, 1.5);
-    add_number(problem, WEFT_F32, 1e-3);
-}
-
-static void prepare_black_scholes(struct problem *problem, int64_t options)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(options));
-    add_output(problem, WEFT_F32, WEFT_SHAPE(options));
-    add_random_floats(problem, WEFT_SHAPE(options), 50, 150);
-    add_random_floats(problem, WEFT_SHAPE(options), 50, 150);
-    add_random_floats(problem, WEFT_SHAPE(options), 0.25, 10);
-    add_number(problem, WEFT_F32, 0.02);
-    add_number(problem, WEFT_F32, 0.3);
-}
-
-static void prepare_matmul(struct problem *problem, int64_t side)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(side, side));
-    add_random_floats(problem, WEFT_SHAPE(side, side), -1, 1);
-    add_random_floats(problem, WEFT_SHAPE(side, side), -1, 1);
-}
-
-static void prepare_triad(struct problem *problem, int64_t length)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(length));
-    add_random_floats(problem, WEFT_SHAPE(length), -1, 1);
-    add_random_floats(problem, WEFT_SHAPE(length), -1, 1);
-    add_number(problem, WEFT_F32, 3);
-}
-
-static void prepare_image(struct problem *problem, int64_t side)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(side, side));
-    add_random_floats(problem, WEFT_SHAPE(side, side), -1, 1);
-}
-
-/* A square matrix with 4 to 28 entries in each row, in any columns. */
-static void prepare_csr(struct problem *problem, int64_t side)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(side));
-    int32_t *starts = add_input(problem, WEFT_I32, WEFT_SHAPE(side + 1));
-    for (int64_t i = 0; i < side; i++)
-        starts[i + 1] = starts[i] + 4 + (int32_t)(25 * random_fraction(problem));
-    int64_t entries = starts[side];
-    int32_t *columns = add_input(problem, WEFT_I32, WEFT_SHAPE(entries));
-    for (int64_t k = 0; k < entries; k++)
-        columns[k] = (int32_t)((double)side * random_fraction(problem));
-    add_random_floats(problem, WEFT_SHAPE(entries), -1, 1);
-    add_random_floats(problem, WEFT_SHAPE(side), -1, 1);
-}
-
-static void prepare_diffusion(struct problem *problem, int64_t side)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE(side, side, side));
-    add_random_floats(problem, WEFT_SHAPE(side, side, side), 0, 1);
-    add_number(problem, WEFT_F32, 0.1);
-}
-
-static void prepare_tree_sum(struct problem *problem, int64_t length)
-{
-    add_output(problem, WEFT_F32, WEFT_SHAPE((length + 255) / 256));
-    add_random_floats(problem, WEFT_SHAPE(length), -1, 1);
-}
-
-static void prepare_histogram(struct problem *problem, int64_t length)
-{
-    add_output(problem, WEFT_I32, WEFT_SHAPE(256));
-    uint8_t *bytes = add_input(problem, WEFT_U8, WEFT_SHAPE(length));
-    for (int64_t i = 0; i < length; i++)
-        bytes[i] = (uint8_t)(256 * random_fraction(problem));
-}
-
-static void prepare_empty(struct problem *problem, int64_t length)
-{
-    add_input(problem, WEFT_F32, WEFT_SHAPE(length));
-}
-
-/* On the set's edge, the count changes with the last bit of a fused product. */
-static const struct workload mandelbrot = {"mandelbrot", prepare_mandelbrot, 0, .outliers = 0.005};
-static const struct workload nbody = {"nbody", prepare_nbody, 1e-5};
-static const struct workload black_scholes = {"black_scholes", prepare_black_scholes, 1e-5};
-static const struct workload matmul = {"matmul", prepare_matmul, 1e-5};
-static const struct workload triad = {"triad", prepare_triad, 1e-6};
-static const struct workload stencil = {"stencil", prepare_image, 1e-6};
-static const struct workload csr = {"csr", prepare_csr, 1e-6};
-static const struct workload diffusion = {"diffusion", prepare_diffusion, 1e-6};
-static const struct workload tree_sum = {"tree_sum", prepare_tree_sum, 0};
-static const struct workload tiled_matmul = {"tiled_matmul", prepare_matmul, 1e-5};
-static const struct workload tiled_transpose = {"tiled_transpose", prepare_image, 0};
-static const struct workload histogram = {"histogram", prepare_histogram, 0, .accumulates = true};
-static const struct workload empty = {"empty", prepare_empty};
-
-const struct row rows[] = {
-    {"cpu", "mandelbrot", &mandelbrot, 1500, &openmp, SPEED_AT_LEAST, 3},
-    {"cpu", "nbody", &nbody, 8190, &openmp, SPEED_AT_LEAST, 10},
-    {"cpu", "black-scholes", &black_scholes, 4 * MEGA, &openmp, SPEED_AT_LEAST, 6},
-    {"cpu", "matmul", &matmul, 1000, &openmp, SPEED_AT_LEAST, 6},
-    {"cpu", "triad", &triad, 64 * MEGA, &openmp, SPEED_AT_LEAST, 0.9},
-    {"cpu", "stencil", &stencil, 4096, &openmp, SPEED_AT_LEAST, 0.9},
-    {"cpu", "csr", &csr, MEGA, &openmp, SPEED_AT_LEAST, 0.9},
-    {"cpu", "tree-sum", &tree_sum, 16 * MEGA, &pocl, SPEED_AT_LEAST, 20},
-    {"cpu", "tiled-matmul", &tiled_matmul, 1024, &pocl, SPEED_AT_LEAST, 10},
-    {"cpu", "tiled-transpose", &tiled_transpose, 4096, &pocl, SPEED_AT_LEAST, 1},
-    {"cpu", "histogram", &histogram, 16 * MEGA, &pocl, SPEED_AT_LEAST, 1},
-    {"cpu", "empty-launch", &empty, 1, NULL, UNDER, 1e-6},
-    {"cpu", "first-launch", &triad, 1024, &openmp, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
-    {"cpu", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
-    {"cpu", "host-memory", &black_scholes, 1024, &openmp, UNDER, 10e6, MEASURE_MEMORY},
-
-    {"cuda", "triad", &triad, 64 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "matmul", &matmul, 4096, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "diffusion", &diffusion, 512, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "tree-sum", &tree_sum, 16 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "tiled-matmul", &tiled_matmul, 4096, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "tiled-transpose", &tiled_transpose, 16384, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "histogram", &histogram, 256 * MEGA, &cuda, SPEED_AT_LEAST, 0.95},
-    {"cuda", "empty-launch", &empty, 1, &cuda, TIME_AT_MOST, 1.2},
-    {"cuda", "first-launch", &triad, 1024, &cuda, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
-    {"cuda", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
-    {"cuda", "host-memory", &black_scholes, 1024, &cuda, UNDER, 10e6, MEASURE_MEMORY},
-
-    {"vulkan", "triad", &triad, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
-    {"vulkan", "matmul", &matmul, 4096, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
-    {"vulkan", "stencil", &stencil, 16384, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
-    {"vulkan", "black-scholes", &black_scholes, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.8,
-     .baseline = "cuda"},
-    {"vulkan", "tree-sum", &tree_sum, 16 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"vulkan", "tiled-matmul", &tiled_matmul, 4096, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"vulkan", "tiled-transpose", &tiled_transpose, 16384, NULL, SPEED_AT_LEAST, 0.8,
-     .baseline = "cuda"},
-    {"vulkan", "histogram", &histogram, 256 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"vulkan", "empty-launch", &empty, 1, &vulkan, TIME_AT_MOST, 1.5},
-    {"vulkan", "first-launch", &triad, 1024, &vulkan, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
-    {"vulkan", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
-
-    {"opencl", "triad", &triad, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
-    {"opencl", "matmul", &matmul, 4096, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
-    {"opencl", "stencil", &stencil, 16384, NULL, SPEED_AT_LEAST, 0.9, .baseline = "cuda"},
-    {"opencl", "black-scholes", &black_scholes, 64 * MEGA, NULL, SPEED_AT_LEAST, 0.8,
-     .baseline = "cuda"},
-    {"opencl", "tree-sum", &tree_sum, 16 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"opencl", "tiled-matmul", &tiled_matmul, 4096, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"opencl", "tiled-transpose", &tiled_transpose, 16384, NULL, SPEED_AT_LEAST, 0.8,
-     .baseline = "cuda"},
-    {"opencl", "histogram", &histogram, 256 * MEGA, NULL, SPEED_AT_LEAST, 0.8, .baseline = "cuda"},
-    {"opencl", "empty-launch", &empty, 1, &opencl, TIME_AT_MOST, 1.3},
-    {"opencl", "first-launch", &triad, 1024, &opencl, TIME_AT_MOST, 1.5, MEASURE_FIRST_LAUNCH},
-    {"opencl", "warm-launch", &triad, 1024, NULL, UNDER, 5e-3, MEASURE_WARM_LAUNCH},
+static const struct line plain[] = {
+    {"matmul", &matmul, {{SQUARES, &openblas, 0.85}, {"4096", &cublas, 0.85}}},
+    {"matmul-ragged", &matmul,
+     {{"1001x999x1003", &openblas, 0.7}, {"4001x3999x4003", &cublas, 0.7}}},
+    {"matmul-abt", &matmul_abt, {{SQUARES, &openblas, 0.7}, {"4096", &cublas, 0.7}}},
+    {"matmul-atb", &matmul_atb, {{SQUARES, &openblas, 0.7}, {"4096", &cublas, 0.7}}},
+    {"matmul-add", &matmul_add, {{SQUARES, &openblas, 0.7}, {"4096", &cublas, 0.7}}},
+    {"matmul-batched", &matmul_batched, {{"256", &openblas, 0.7}, {"256", &cublas, 0.7}}},
+    {"distances", &distances, {{SQUARES, &own_matmul, 0.3}, {"4096", &own_matmul, 0.3}}},
+    {"min-plus", &min_plus, {{SQUARES, &own_matmul, 0.3}, {"4096", &own_matmul, 0.3}}},
+    {"matmul-f64", &matmul_f64,
+     {{SQUARES, &openblas, 0.8}, {"4096", &cublas, 22e12, RATE_AT_LEAST}}},
+    {"small-products", &small_products, {{"4M", &openmp, 1.3}, {"4M", &device_copy, 0.85}}},
+    {"triad", &triad, {{"64M", &openmp, 1}, {"64M", &device_copy, 0.97}}},
+    {"brighten", &brighten, {{"256M", &openmp, 1}, {"256M", &device_copy, 0.85}}},
+    {"transpose", &transpose, {{"4096", &openmp, 2}, {"16384", &device_copy, 0.85}}},
+    {"stencil", &stencil, {{"4096", &openmp, 1.3}, {"16384", &device_copy, 0.9}}},
+    {"diffusion", &diffusion, {{"256", &openmp, 1}, {"512", &cuda_c, 1.1}}},
+    {"convolution", &convolution, {{"2048", &openmp, 5}, {"8192", &device_copy, 0.45}}},
+    {"mandelbrot", &mandelbrot, {{"1500", &openmp, 15}, {"4096", &cuda_c, 0.95}}},
+    {"black-scholes", &black_scholes, {{"4M", &openmp, 8}, {"64M", &cuda_c, 0.95}}},
+    {"row-sums", &row_sums, {{"4096", &openmp, 1}, {"16384", &device_copy, 0.7}}},
+    {"column-sums", &column_sums, {{"4096", &openmp, 1}, {"16384", &device_copy, 0.7}}},
+    {"nbody", &nbody, {{"8190", &openmp, 10}}},
+    {"csr", &csr, {{"1M", &openmp, 0.9}}},
+    {"matmul-compile", &matmul,
+     {{"1024", IN_A_SECOND}, {"4096", IN_A_SECOND}, {"4096", IN_A_SECOND}, {"4096", IN_A_SECOND}},
+     MEASURE_FIRST_LAUNCH},
 };
 
-const int row_count = COUNT_OF(rows);
+/* Plain kernels whose main rows have stronger rivals, beside the same loop in C. */
+static const struct line loops[] = {
+    {"matmul-loop", &matmul, {{"1000", &openmp, 6}, {"4096", &cuda_c, 0.95}}},
+    {"triad-loop", &triad, {[CUDA] = {"64M", &cuda_c, 0.95}}},
+};
+
+static const struct line grouped[] = {
+    {"tree-sum", &tree_sum, {{"16M", &pocl, 20}, {"16M", &cuda_c, 0.95}}},
+    {"tiled-matmul", &tiled_matmul, {{"1024", &pocl, 10}, {"4096", &cuda_c, 0.95}}},
+    {"tiled-transpose", &tiled_transpose, {{"4096", &pocl, 1}, {"16384", &cuda_c, 0.95}}},
+    {"histogram", &histogram, {{"16M", &pocl, 1}, {"256M", &cuda_c, 0.95}}},
+};
+
+#define WARM {"1024", NULL, 5e-3, UNDER}
+
+static const struct line overheads[] = {
+    {"empty-launch", &empty,
+     {{"1", NULL, 1e-6, UNDER},              {"1", &cuda_c, 1.2, TIME_AT_MOST},
+      {"1", &raw_vulkan, 1.5, TIME_AT_MOST}, {"1", &raw_opencl, 1.3, TIME_AT_MOST}}},
+    {"first-launch", &triad,
+     {{"1024", &openmp, 1.5, TIME_AT_MOST},     {"1024", &cuda_c, 1.5, TIME_AT_MOST},
+      {"1024", &raw_vulkan, 1.5, TIME_AT_MOST}, {"1024", &raw_opencl, 1.5, TIME_AT_MOST}},
+     MEASURE_FIRST_LAUNCH},
+    {"warm-launch", &triad, {WARM, WARM, WARM, WARM}, MEASURE_WARM_LAUNCH},
+    {"host-memory", &black_scholes,
+     {{"1024", &openmp, 10e6, UNDER}, {"1024", &cuda_c, 10e6, UNDER}}, MEASURE_MEMORY},
+};
+/* clang-format on */
+
+static const struct group {
+    const char *name;
+    const struct line *lines;
+    int count;
+    /* If not 0, Vulkan and OpenCL repeat CUDA's rows, and should reach this share of its speed. */
+    double share_of_cuda;
+} groups[] = {
+    {"plain", plain, COUNT_OF(plain), 0.85},
+    {"loops", loops, COUNT_OF(loops)},
+    {"grouped", grouped, COUNT_OF(grouped), 0.8},
+    {"overheads", overheads, COUNT_OF(overheads)},
+};
+
+static struct row make_row(const struct group *group, const struct line *line, enum backend backend)
+{
+    static const char *const names[BACKEND_COUNT] = {"cpu", "cuda", "vulkan", "opencl"};
+    struct contest contest = line->contests[backend];
+    if (backend > CUDA && !contest.sizes && group->share_of_cuda > 0)
+        contest = (struct contest){line->contests[CUDA].sizes, &own_cuda, group->share_of_cuda};
+    return (struct row){names[backend], group->name,   line->name,
+                        line->workload, line->measure, contest};
+}
+
+static int list_rows(struct row *rows)
+{
+    int count = 0;
+    for (enum backend backend = CPU; backend < BACKEND_COUNT; backend++)
+        for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++)
+            for (int i = 0; i < group->count; i++) {
+                rows[count] = make_row(group, &group->lines[i], backend);
+                count += rows[count].contest.sizes != NULL;
+            }
+    return count;
+}
+
+const struct row *row_at(int index)
+{
+    static struct row rows[BACKEND_COUNT * (COUNT_OF(plain) + COUNT_OF(loops) + COUNT_OF(grouped) +
+                                            COUNT_OF(overheads))];
+    static int count;
+    if (!count)
+        count = list_rows(rows);
+    return index < count ? &rows[index] : NULL;
+}
+
+struct row row_against_unoptimized(struct row row)
+{
+    row.contest = (struct contest){row.workload->small_sizes, &unoptimized, 1 / 1.05};
+    return row;
+}

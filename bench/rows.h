@@ -3,7 +3,17 @@
 #define WEFT_BENCH_ROWS_H
 
 #include "peers.h"
-#include "problem.h"
+#include "workloads.h"
+
+/* What Weft is timed beside: a peer on a platform, or else Weft itself. */
+struct rival {
+    const char *label;
+    const struct platform *platform;
+    /* If it does other work than the row's. It gets as many steps, or as many bytes to move. */
+    const struct workload *workload;
+    const char *backend; /* if not the row's */
+    bool is_unoptimized;
+};
 
 enum measure {
     MEASURE_STEADY,       /* one launch among many */
@@ -13,23 +23,30 @@ enum measure {
 };
 
 enum goal {
-    SPEED_AT_LEAST, /* as a multiple of the peer's */
+    SPEED_AT_LEAST, /* as a multiple of the rival's */
     TIME_AT_MOST,   /* likewise */
+    RATE_AT_LEAST,  /* in operations a second */
     UNDER,          /* in seconds or bytes */
 };
 
-struct row {
-    const char *backend, *name;
-    const struct workload *workload;
-    int64_t size;
-    const struct platform *platform; /* of the peer; may be NULL */
-    enum goal goal;
+struct contest {
+    const char *sizes;
+    const struct rival *rival; /* may be NULL */
     double target;
-    enum measure measure;
-    const char *baseline; /* the peer is Weft itself, on this backend */
+    enum goal goal;
 };
 
-extern const struct row rows[];
-extern const int row_count;
+struct row {
+    const char *backend, *group, *name;
+    const struct workload *workload;
+    enum measure measure;
+    struct contest contest;
+};
+
+/* From index 0; NULL past the last. Each backend's rows are together. */
+const struct row *row_at(int index);
+
+/* The same row beside WEFT_OPTIMIZE=0, at its workload's small sizes. */
+struct row row_against_unoptimized(struct row row);
 
 #endif

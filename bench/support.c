@@ -66,18 +66,21 @@ double median(double *values, int count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-bool run_program(const char *const *words)
+pid_t start_program(const char *const *words)
 {
     pid_t child;
     int error = posix_spawnp(&child, words[0], NULL, NULL, (char *const *)words, environ);
-    if (error) {
+    if (error)
         fprintf(stderr, "bench: cannot start %s: %s\n", words[0], strerror(error));
-        return false;
-    }
+    return error ? 0 : child;
+}
+
+bool finish_program(pid_t child)
+{
     int status;
-    if (waitpid(child, &status, 0) != child)
+    if (!child || waitpid(child, &status, 0) != child)
         return false;
     if (WIFSIGNALED(status))
-        fprintf(stderr, "bench: %s ended by signal %d\n", words[0], WTERMSIG(status));
+        fprintf(stderr, "bench: a process ended by signal %d\n", WTERMSIG(status));
     return status == 0;
 }

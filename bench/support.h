@@ -2,6 +2,7 @@
 #ifndef WEFT_BENCH_SUPPORT_H
 #define WEFT_BENCH_SUPPORT_H
 
+#include <sys/types.h>
 #include <weft/weft.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -10,7 +11,7 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 /* Dies with Weft's message unless the status is WEFT_OK. */
 void must(weft_status status);
 
-/* Processes are short, so neither result is ever freed. */
+/* Processes are short, so small results of these need not be freed. */
 void *zeroed(size_t bytes);
 char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -18,7 +19,9 @@ double seconds_now(void);
 /* Sorts the values. */
 double median(double *values, int count);
 
-/* Runs a program, and tells whether it succeeded. NULL ends `words`. */
-bool run_program(const char *const *words);
+/* NULL ends `words`. Gives 0 if the program cannot start. */
+pid_t start_program(const char *const *words);
+/* Waits for it, and tells whether it started and succeeded. */
+bool finish_program(pid_t child);
 
 #endif

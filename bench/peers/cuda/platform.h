@@ -39,9 +39,15 @@ void *peer_upload(const void *data, size_t bytes)
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     void *copy;
     check(cudaMalloc(&copy, bytes));
-    check(cudaMemcpyAsync(copy, data, bytes, cudaMemcpyHostToDevice, stream));
+    check(data ? cudaMemcpyAsync(copy, data, bytes, cudaMemcpyHostToDevice, stream)
+               : cudaMemsetAsync(copy, 0, bytes, stream));
     peer_wait();
     return copy;
+}
+
+void peer_free(void *array)
+{
+    check(cudaFree(array));
 }
 
 void peer_download(void *to, const void *from, size_t bytes)

@@ -26,4 +26,9 @@ void *peer_upload(const void *data, size_t bytes)
     return copy;
 }
 
+void peer_free(void *array)
+{
+    check(clReleaseMemObject(array));
+}
+
 #endif

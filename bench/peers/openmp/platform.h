@@ -17,9 +17,19 @@ void *peer_upload(const void *data, size_t bytes)
 {
     char *copy = allocate_array(bytes);
 #pragma omp parallel for
-    for (size_t at = 0; at < bytes; at += PIECE)
-        memcpy(copy + at, (const char *)data + at, bytes - at < PIECE ? bytes - at : PIECE);
+    for (size_t at = 0; at < bytes; at += PIECE) {
+        size_t length = bytes - at < PIECE ? bytes - at : PIECE;
+        if (data)
+            memcpy(copy + at, (const char *)data + at, length);
+        else
+            memset(copy + at, 0, length);
+    }
     return copy;
+}
+
+void peer_free(void *array)
+{
+    free_array(array);
 }
 
 void peer_download(void *to, const void *from, size_t bytes)

@@ -45,11 +45,23 @@ void peer_open(const char *device_name)
 
 void *peer_upload(const void *data, size_t bytes)
 {
-    void *copy = memcpy(allocate_array(bytes), data, bytes);
+    void *copy = allocate_array(bytes);
+    if (data)
+        memcpy(copy, data, bytes);
+    else
+        memset(copy, 0, bytes);
     cl_int result;
     cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, bytes, copy, &result);
     check(result);
     return buffer;
+}
+
+void peer_free(void *array)
+{
+    void *copy;
+    check(clGetMemObjectInfo(array, CL_MEM_HOST_PTR, sizeof copy, &copy, NULL));
+    check(clReleaseMemObject(array));
+    free_array(copy);
 }
 
 void peer_download(void *to, const void *from, size_t bytes)

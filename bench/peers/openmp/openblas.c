@@ -1,0 +1,138 @@
+/* OpenBLAS, with as many threads as OpenMP. It reads its settings as it is loaded, so it is loaded
+ * here and not linked. BENCH_OPENBLAS may name the library, which may be the one in SciPy's wheel.
+ */
+#include "../products.h"
+#include "platform.h"
+
+#include <dlfcn.h>
+#include <omp.h>
+#include <strings.h>
+
+enum {
+    ROW_MAJOR = 101,
+    AS_STORED = 111,
+    TRANSPOSED = 112
+};
+
+static void (*sgemm)(int, int, int, int, int, int, float, const float *, int, const float *, int,
+                     float, float *, int);
+static void (*dgemm)(int, int, int, int, int, int, double, const double *, int, const double *, int,
+                     double, double *, int);
+static void (*set_threads)(int);
+static char description[200];
+
+static _Noreturn void fail(const char *what, const char *detail)
+{
+    fprintf(stderr, "peer: %s: %s\n", what, detail);
+    exit(EXIT_FAILURE);
+}
+
+static void *load(void)
+{
+    const char *path = getenv("BENCH_OPENBLAS");
+    void *library = dlopen(path && *path ? path : "libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        fail("install OpenBLAS, or set BENCH_OPENBLAS to its path", dlerror());
+    return library;
+}
+
+static void *find(void *library, const char *name)
+{
+    char prefixed[64];
+    snprintf(prefixed, sizeof prefixed, "scipy_%s", name);
+    void *function = dlsym(library, name);
+    if (!function && !(function = dlsym(library, prefixed)))
+        fail("this OpenBLAS lacks a function with 32-bit integers", name);
+    return function;
+}
+
+static const char *ask(void *library, const char *name)
+{
+    return ((const char *(*)(void))find(library, name))();
+}
+
+/* The core types that use this processor's widest vectors, or NULL if any will do. */
+static const char *const *fit_cores(void)
+{
+#ifdef __x86_64__
+    static const char *const avx512[] = {"SkylakeX", "Cooperlake", "SapphireRapids", NULL};
+    static const char *const avx2[] = {"Haswell", "Zen", NULL};
+    if (__builtin_cpu_supports("avx512vl"))
+        return avx512;
+    if (__builtin_cpu_supports("avx2"))
+        return avx2;
+#endif
+    return NULL;
+}
+
+static bool has_fit_core(void *library)
+{
+    const char *const *core = fit_cores();
+    while (core && *core && strcasecmp(*core, ask(library, "openblas_get_corename")) != 0)
+        core++;
+    return !core || *core;
+}
+
+/* On a processor newer than itself, OpenBLAS falls back to kernels several times slower. */
+static void *load_with_fit_core(void)
+{
+    void *library = load();
+    if (has_fit_core(library) || getenv("OPENBLAS_CORETYPE"))
+        return library;
+    dlclose(library);
+    setenv("OPENBLAS_CORETYPE", fit_cores()[0], true);
+    library = load();
+    if (!has_fit_core(library))
+        fail("OpenBLAS keeps to a slow core type", ask(library, "openblas_get_corename"));
+    return library;
+}
+
+void peer_open(const char *device_name)
+{
+    (void)device_name;
+    /* Its threads then spin for 2^24 cycles: long enough to last from one call to the next, and
+     * short enough to wait out before Weft's turn. */
+    setenv("OPENBLAS_THREAD_TIMEOUT", "24", false);
+    void *library = load_with_fit_core();
+    sgemm = find(library, "cblas_sgemm");
+    dgemm = find(library, "cblas_dgemm");
+    set_threads = find(library, "openblas_set_num_threads");
+    set_threads(omp_get_max_threads());
+    int threads = ((int (*)(void))find(library, "openblas_get_num_threads"))();
+    if (threads != omp_get_max_threads())
+        fail("OpenBLAS cannot use as many threads as Weft", ask(library, "openblas_get_config"));
+    snprintf(description, sizeof description, "OpenBLAS: core type %s, %d threads (%s)",
+             ask(library, "openblas_get_corename"), threads, ask(library, "openblas_get_config"));
+}
+
+const char *peer_describe(void)
+{
+    return description;
+}
+
+static void multiply_one(const struct product *x, long index)
+{
+    int a_form = x->a_is_transposed ? TRANSPOSED : AS_STORED;
+    int b_form = x->b_is_transposed ? TRANSPOSED : AS_STORED;
+    long a = index * x->m * x->p, b = index * x->p * x->n, c = index * x->m * x->n;
+    if (x->is_double)
+        dgemm(ROW_MAJOR, a_form, b_form, x->m, x->n, x->p, 1, (const double *)x->a + a, x->a_width,
+              (const double *)x->b + b, x->b_width, x->beta, (double *)x->c + c, x->n);
+    else
+        sgemm(ROW_MAJOR, a_form, b_form, x->m, x->n, x->p, 1, (const float *)x->a + a, x->a_width,
+              (const float *)x->b + b, x->b_width, (float)x->beta, (float *)x->c + c, x->n);
+}
+
+/* A batch is quickest with whole products shared out, each on one thread. */
+static void multiply(struct product product)
+{
+    if (product.count == 1) {
+        multiply_one(&product, 0);
+        return;
+    }
+    set_threads(1);
+#pragma omp parallel for
+    for (long i = 0; i < product.count; i++)
+        multiply_one(&product, i);
+    set_threads(omp_get_max_threads());
+}

@@ -1,0 +1,113 @@
+#include "side.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_DEVICES = 8
+};
+
+static weft_device *open_unoptimized(const char *backend)
+{
+    const char *given = getenv("WEFT_OPTIMIZE");
+    char *saved = formatted("%s", given ? given : "");
+    setenv("WEFT_OPTIMIZE", "0", true);
+    weft_device *device = weft_open(backend);
+    setenv("WEFT_OPTIMIZE", saved, true);
+    free(saved);
+    return device;
+}
+
+weft_device *shared_device(const char *backend, bool is_unoptimized)
+{
+    static weft_device *devices[2][MAX_DEVICES];
+    weft_device **slot = devices[is_unoptimized];
+    while (*slot && strcmp(weft_device_describe(*slot)->backend, backend) != 0)
+        slot++;
+    if (!*slot && !(*slot = is_unoptimized ? open_unoptimized(backend) : weft_open(backend)))
+        die("%s", weft_error());
+    return *slot;
+}
+
+static weft_arg weft_argument(weft_device *device, const struct argument *argument)
+{
+    if (!argument->bytes)
+        return argument->type == WEFT_F32 ? WEFT_ARG((float)argument->number)
+                                          : WEFT_ARG((int)argument->number);
+    weft_buffer *buffer = weft_buffer_new(device, argument->type, argument->shape, argument->data);
+    if (!buffer)
+        die("%s", weft_error());
+    return WEFT_ARG(buffer);
+}
+
+struct side side_on_weft(const struct workload *workload, const struct problem *problem,
+                         weft_device *device)
+{
+    struct side side = {workload, problem, device};
+    for (int i = 0; i < problem->count; i++)
+        side.args[i] = weft_argument(device, &problem->arguments[i]);
+    must(weft_wait(device));
+    return side;
+}
+
+void side_load_kernel(struct side *side)
+{
+    const char *name = side->workload->name;
+    side->module = weft_load(side->device, formatted("bench/kernels/%s.weft", name), NULL);
+    side->kernel = weft_kernel_get(side->module, name);
+}
+
+static struct peer_arg peer_argument(const struct peer *peer, const struct argument *argument)
+{
+    struct peer_arg arg = {.element_bytes = weft_type_size(argument->type),
+                           .number = argument->number};
+    if (argument->bytes && peer->upload)
+        arg.data = peer->upload(argument->data, argument->bytes);
+    for (int axis = 0; axis < argument->shape.rank; axis++)
+        arg.extents[axis] = argument->shape.extents[axis];
+    return arg;
+}
+
+struct side side_on_peer(const struct workload *workload, const struct problem *problem,
+                         struct peer peer)
+{
+    struct side side = {workload, problem, .peer = peer};
+    for (int i = 0; i < problem->count; i++)
+        side.peer_args[i] = peer_argument(&peer, &problem->arguments[i]);
+    return side;
+}
+
+void side_run(const struct side *side, long count)
+{
+    if (side->device) {
+        for (long i = 0; i < count; i++)
+            must(weft_launch_args(side->kernel, NULL, side->args, side->problem->count));
+        must(weft_wait(side->device));
+    } else {
+        for (long i = 0; i < count; i++)
+            side->peer.run(side->peer_args);
+        side->peer.wait();
+    }
+}
+
+void *side_read(const struct side *side, int index)
+{
+    size_t bytes = side->problem->arguments[index].bytes;
+    void *array = new_array(bytes);
+    if (side->device)
+        must(weft_read(side->args[index].as.buffer, array, bytes));
+    else
+        side->peer.download(array, side->peer_args[index].data, bytes);
+    return array;
+}
+
+void side_free(struct side *side)
+{
+    for (int i = 0; i < side->problem->count; i++) {
+        if (side->args[i].kind == WEFT_ARG_BUFFER)
+            weft_buffer_free((weft_buffer *)side->args[i].as.buffer);
+        if (side->peer_args[i].data)
+            side->peer.release(side->peer_args[i].data);
+    }
+    weft_module_free(side->module);
+}

@@ -1,0 +1,35 @@
+/* A workload is a kernel in bench/kernels, with the way to make its arguments and judge its
+ * results. */
+#ifndef WEFT_BENCH_WORKLOADS_H
+#define WEFT_BENCH_WORKLOADS_H
+
+#include "references.h"
+
+enum rate {
+    RATE_NONE,
+    RATE_BYTES, /* each array counts once */
+    RATE_FLOPS, /* two for each of the problem's steps */
+};
+
+struct workload {
+    const char *name; /* of the kernel, its file and its peers' files */
+    void (*prepare)(struct problem *problem, const int64_t *size);
+    int rank; /* how many numbers its size has */
+    /* An element agrees if it is this near the right one, as a share of the largest. */
+    double tolerance;
+    enum rate rate;
+    reference *expect;       /* needed if some peer does other work */
+    const char *small_sizes; /* for the comparison with unoptimized code */
+    double outliers;         /* the share of elements that need not agree */
+    bool accumulates;        /* each launch adds to the outputs */
+};
+
+extern const struct workload matmul, matmul_f64, matmul_abt, matmul_atb, matmul_add, matmul_batched,
+    distances, min_plus, small_products, triad, brighten, transpose, stencil, diffusion,
+    convolution, mandelbrot, black_scholes, row_sums, column_sums, nbody, csr, tree_sum,
+    tiled_matmul, tiled_transpose, histogram, empty;
+
+/* Only a peer has this one. Its size is in bytes. */
+extern const struct workload copy;
+
+#endif
