@@ -37,6 +37,12 @@ static double time_batch(const struct runner *runner)
     return seconds_now() - start;
 }
 
+/* `share` is how much of a round the batch filled. */
+static void grow_batch(struct runner *runner, double share)
+{
+    runner->batch = (long)ceil((double)runner->batch * fmin(1.1 / share, 8));
+}
+
 /* This is also the warm-up. */
 static void find_batch(struct runner *runner, double round_seconds)
 {
@@ -44,17 +50,21 @@ static void find_batch(struct runner *runner, double round_seconds)
         wait_for_idle_threads();
     runner->batch = 1;
     for (double seconds; (seconds = time_batch(runner)) < round_seconds;)
-        runner->batch = (long)ceil((double)runner->batch * fmin(1.1 * round_seconds / seconds, 8));
+        grow_batch(runner, seconds / round_seconds);
 }
 
-static void take_turn(struct runner *runner, int round)
+static void take_turn(struct runner *runner, int round, double round_seconds)
 {
     if (runner->must_wait) {
         wait_for_idle_threads();
         /* Its own threads slept too. Waking them is nothing beside a launch that fills a round. */
         side_run(runner->side, (runner->batch + 2) / 4);
     }
-    runner->times[round] = time_batch(runner) / (double)runner->batch;
+    double seconds = time_batch(runner);
+    runner->times[round] = seconds / (double)runner->batch;
+    /* A stall in the warm-up leaves the batch too small, and a short batch pays more to start. */
+    if (seconds < round_seconds / 2)
+        grow_batch(runner, seconds / round_seconds);
 }
 
 /* Each round's two times are paired, so that a drift in the machine's speed cancels. The span is
@@ -94,7 +104,7 @@ struct figures time_sides(const struct side *ours, const struct side *rival,
     int rounds = 0;
     for (; needs_round(runners, rounds, pace, contest->target); rounds++)
         for (int i = 0; i < count; i++)
-            take_turn(&runners[i], rounds);
+            take_turn(&runners[i], rounds, pace.round_seconds);
     struct figures figures = compare(runners, rounds);
     figures.weft = median(runners[0].times, rounds);
     figures.rival = median(runners[1].times, rounds);
