@@ -2,11 +2,28 @@
 # Runs the kernel tests in the configuration that the environment sets.
 #
 #   kernel-suite.sh WEFT small|large     launch the cases outside, or inside, kernels/large
+#   kernel-suite.sh WEFT driver          the small ones that depend on a device's driver
+#   kernel-suite.sh WEFT vectors         those that depend on the CPU's compiler and instructions
+#   kernel-suite.sh WEFT programs        only whole programs, such as the examples
+#   kernel-suite.sh WEFT emit BACKEND    only emit every case's source
 #   kernel-suite.sh WEFT nvrtc COMPILE   only compile every case's CUDA source
 #   kernel-suite.sh WEFT spirv           only compile every case's GLSL, and validate the SPIR-V
 set -euo pipefail
 weft=$(realpath "$1")
 tests=$(dirname "$0")
+
+# These test the front end, or passes that do the same for every target.
+same_everywhere='errors|source|arithmetic/literals|types/(generics|names)|arrays/(rows|slices)'
+same_everywhere+='|control/(order|switch)|faults/(assert|off_by_one|slices)|ranges/bounds'
+# On the CPU, these come down to loops of the operations that the others test.
+same_on_every_cpu='ranges|groups/(barriers|between_groups|faults|local_memory|shapes)'
+
+# Launches the examples' cases, and those of the files and folders that the pattern does not name.
+launch_all_but() {
+    (cd "$tests/kernels" && find . -name '*.weft') | sort | grep -vE "^\./($1)(/|\.weft)" |
+        while read -r name; do printf '%s\0' "$tests/kernels/${name#./}"; done |
+        xargs -0 "$weft" test "$tests/../examples"
+}
 
 # Leaves the files' names in `names`, and their folder in `sources`.
 emit_for() {
@@ -32,11 +49,22 @@ validate_spirv() {
 
 case $2 in
 small)
-    find "$tests/kernels" -path "$tests/kernels/large" -prune -o -name '*.weft' -print0 |
-        sort -z | xargs -0 "$weft" test "$tests/../examples"
+    launch_all_but large
+    ;;
+driver)
+    launch_all_but "large|$same_everywhere"
+    ;;
+vectors)
+    launch_all_but "large|$same_everywhere|$same_on_every_cpu"
+    ;;
+programs)
+    "$weft" test "$tests/../examples" "$tests/kernels/"{programs,schedules}
     ;;
 large)
     "$weft" test "$tests/kernels/large"
+    ;;
+emit)
+    "$weft" test --target "$3" "$tests/kernels" "$tests/../examples"
     ;;
 nvrtc)
     emit_for cuda

@@ -35,28 +35,37 @@ subdir('tutorial')
 
 test('example', matmul_example, env: test_env, suite: 'downstream', timeout: test_timeout)
 
-# Name, the part of the kernel tests, whether it is downstream, and the configuration's variables.
-# The cost model keeps many small kernels scalar, so most configurations overrule it.
+# Name, the part of the kernel tests (see kernel-suite.sh), whether it is downstream, and the
+# configuration's variables. The cost model keeps many small kernels scalar, so most configurations
+# overrule it.
 forced = {'WEFT_TEST_EVERY_REWRITE': '1'}
 clang = forced + {'WEFT_CC': 'clang'}
+# PoCL would build each kernel again for its launch. The large and random tests let it.
+opencl = {'WEFT_BACKEND': 'opencl', 'POCL_WORK_GROUP_SPECIALIZATION': '0'}
 kernel_configurations = [
   ['default', 'small', true, {}],
-  ['scalar', 'small', true, {'WEFT_OPTIMIZE': '0'}],
-  ['forced', 'small', false, forced],
-  ['avx2', 'small', true, forced + {'WEFT_CPU_ISA': 'avx2'}],
-  ['portable', 'small', true, forced + {'WEFT_CPU_ISA': 'portable'}],
-  ['clang avx512', 'small', true, clang + {'WEFT_CPU_ISA': 'avx512'}],
-  ['clang avx2', 'small', true, clang + {'WEFT_CPU_ISA': 'avx2'}],
-  ['clang portable', 'small', true, clang + {'WEFT_CPU_ISA': 'portable'}],
+  ['scalar', 'programs', true, {'WEFT_OPTIMIZE': '0'}],
+  ['forced', 'small', true, forced],
+  ['forced programs', 'programs', false, forced],
+  ['avx2', 'vectors', true, forced + {'WEFT_CPU_ISA': 'avx2'}],
+  ['portable', 'vectors', true, forced + {'WEFT_CPU_ISA': 'portable'}],
+  ['clang avx512', 'vectors', true, clang + {'WEFT_CPU_ISA': 'avx512'}],
+  ['clang avx2', 'vectors', true, clang + {'WEFT_CPU_ISA': 'avx2'}],
+  ['clang portable', 'programs', true, clang + {'WEFT_CPU_ISA': 'portable'}],
   ['cuda', 'small', false, {'WEFT_BACKEND': 'cuda'}],
-  ['opencl', 'small', true, {'WEFT_BACKEND': 'opencl'}],
-  ['vulkan', 'small', false, {'WEFT_BACKEND': 'vulkan'}],
+  ['forced cuda', 'small', true, forced + {'WEFT_BACKEND': 'cuda'}],
+  ['opencl', 'driver', true, opencl],
+  ['vulkan', 'small', true, {'WEFT_BACKEND': 'vulkan'}],
+  ['forced vulkan', 'programs', false, forced + {'WEFT_BACKEND': 'vulkan'}],
   ['check', 'small', false, {'WEFT_BACKEND': 'check'}],
   ['large', 'large', true, {}],
   ['large cuda', 'large', true, {'WEFT_BACKEND': 'cuda'}],
   ['large opencl', 'large', true, {'WEFT_BACKEND': 'opencl'}],
   ['large vulkan', 'large', true, {'WEFT_BACKEND': 'vulkan'}],
 ]
+# The longest start first, so that they do not run alone at the end. Those that can find their
+# kernels in the cache, once `forced` has ended, start last.
+priorities = {'opencl': 2, 'forced': 2, 'vulkan': 1, 'default': -1, 'avx2': -1, 'forced programs': -1}
 foreach configuration : kernel_configurations
   test(
     'kernels ' + configuration[0],
@@ -64,8 +73,18 @@ foreach configuration : kernel_configurations
     suite: ['kernels'] + (configuration[2] ? ['downstream'] : []),
     args: [weft_command, kernel_suite.full_path(), weft_command, configuration[1]],
     env: test_variables + configuration[3],
-    # The longest tests start first, so that they do not run alone at the end.
-    priority: configuration[0] in ['opencl', 'vulkan'] ? 1 : 0,
+    priority: priorities.get(configuration[0], 0),
+    timeout: test_timeout,
+  )
+endforeach
+# These take every case through the passes and the printer in a few seconds, for the sanitizers.
+foreach backend : ['cpu', 'opencl', 'vulkan']
+  test(
+    'kernels emitted for ' + backend,
+    kernel_suite,
+    suite: 'kernels',
+    args: [weft_command, 'emit', backend],
+    env: test_variables + forced,
     timeout: test_timeout,
   )
 endforeach
