@@ -257,13 +257,23 @@ void call_bind(struct scope *scope, struct call *call, weft_module *module, cons
     }
 }
 
+static const char *own_text(struct scope *scope, char *text)
+{
+    if (!text)
+        fail_in_library(scope);
+    defer(scope, free, text);
+    return text;
+}
+
 const char *call_emit(struct scope *scope, const struct call *call, const char *backend)
 {
-    char *source = weft_emit(call->kernel, backend, call->range, call->args, call->count);
-    if (!source)
-        fail_in_library(scope);
-    defer(scope, free, source);
-    return source;
+    return own_text(scope, weft_emit(call->kernel, backend, call->range, call->args, call->count));
+}
+
+const char *call_explain(struct scope *scope, const struct call *call, const char *backend)
+{
+    return own_text(scope,
+                    weft_explain(call->kernel, backend, call->range, call->args, call->count));
 }
 
 void call_place(struct scope *scope, struct call *call, buffer_maker *make, void *context)

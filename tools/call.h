@@ -34,6 +34,7 @@ void call_bind(struct scope *scope, struct call *call, weft_module *module, cons
 /* NULL if the kernel has no such parameter. */
 struct argument *call_find(struct call *call, const char *name);
 const char *call_emit(struct scope *scope, const struct call *call, const char *backend);
+const char *call_explain(struct scope *scope, const struct call *call, const char *backend);
 
 /* Makes a buffer, as weft_buffer_new() does. */
 typedef weft_buffer *buffer_maker(struct scope *scope, void *context,

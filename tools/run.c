@@ -1,4 +1,4 @@
-/* `weft run` and `weft emit`. */
+/* `weft run`, `weft emit` and `weft explain`. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -121,5 +121,20 @@ enum exit_status command_emit(struct scope *scope, const struct options *options
         fail_usage(scope, "'emit' needs a backend, as in --target cuda");
     call_bind(scope, call, options_load(scope, options, NULL, options->operands.items[1]), NULL);
     fputs(call_emit(scope, call, target), stdout);
+    return STATUS_OK;
+}
+
+enum exit_status command_explain(struct scope *scope, const struct options *options)
+{
+    struct call *call = call_parse(scope, options, 2);
+    const char *target = option_value(options, OPTION_TARGET);
+    weft_device *device = target ? NULL : own_device(scope, weft_open(NULL));
+    call_bind(scope, call, options_load(scope, options, device, options->operands.items[1]), NULL);
+    const char *remarks =
+        call_explain(scope, call, device ? weft_device_describe(device)->backend : target);
+    if (device)
+        printf("On %s (%s):\n", weft_device_describe(device)->backend,
+               weft_device_describe(device)->name);
+    fputs(remarks, stdout);
     return STATUS_OK;
 }

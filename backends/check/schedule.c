@@ -20,7 +20,8 @@ static void find_arrays(struct machine *machine)
 {
     const struct program *program = machine->program;
     uint64_t *steps = NEW_ARRAY(machine->arena, uint64_t, (size_t)program->formula.steps.count);
-    formula_run(&program->formula, 0, machine->dispatch->frame, steps);
+    formula_run(&program->formula, 0, program->formula.steps.count, machine->dispatch->frame,
+                steps);
     machine->arrays = NEW_ARRAY(machine->arena, struct array, (size_t)program->arrays.count);
     for (int i = 0; i < program->arrays.count; i++) {
         const struct placement *array = &program->arrays.items[i];

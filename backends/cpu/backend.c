@@ -17,6 +17,7 @@ struct backend_device {
 struct backend_stream {
     struct heap *heap;
     struct team team;
+    struct local_blocks local_blocks;
 };
 
 struct backend_program {
@@ -56,7 +57,10 @@ static weft_status cpu_open(int index, struct backend_device **out, struct devic
         free(device);
         return error_status();
     }
-    *info = (struct device_info){.compute_units = team_size(), .target = cpu_target(processor.isa)};
+    *info = (struct device_info){.compute_units = team_size(),
+                                 .own_cache_bytes = processor_cache_bytes(2),
+                                 .shared_cache_bytes = processor_cache_bytes(3),
+                                 .target = cpu_target(processor.isa)};
     heap_start(&device->heap, info);
     (void)snprintf(info->name, sizeof info->name, "%s", processor.name);
     (void)snprintf(info->features, sizeof info->features, "%s", processor.isa_name);
@@ -76,12 +80,13 @@ static weft_status cpu_stream_new(struct backend_device *device, struct backend_
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return out_of_memory();
-    **stream = (struct backend_stream){&device->heap, team_new()};
+    **stream = (struct backend_stream){&device->heap, team_new(), {&device->heap}};
     return WEFT_OK;
 }
 
 static void cpu_stream_free(struct backend_stream *stream)
 {
+    local_blocks_release(&stream->local_blocks);
     team_free(&stream->team);
     free(stream);
 }
@@ -183,8 +188,9 @@ static weft_status cpu_launch(struct backend_stream *stream, struct backend_prog
                       .arguments = dispatch->arguments,
                       .last = dispatch->groups[0],
                       .work = dispatch->work};
-    return plan->local_block_bytes ? run_with_local_blocks(&stream->team, stream->heap, plan, job)
-                                   : team_run(&stream->team, job);
+    return plan->local_block_bytes
+               ? run_with_local_blocks(&stream->team, &stream->local_blocks, plan, job)
+               : team_run(&stream->team, job);
 }
 
 const struct backend cpu_backend = {

@@ -133,3 +133,17 @@ weft_status processor_detect(struct processor *out)
     out->isa_name = isas[out->isa].name;
     return status;
 }
+
+/* Linux lists the first level's two caches and then one for each other level. sysconf() would add
+ * up the slices of a last level that no core can use together. */
+int64_t processor_cache_bytes(int level)
+{
+    char path[64], kibibytes[32] = "";
+    (void)snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", level);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    bool is_read = fgets(kibibytes, sizeof kibibytes, file) != NULL;
+    (void)fclose(file);
+    return is_read ? strtoll(kibibytes, NULL, 10) << 10 : 0;
+}

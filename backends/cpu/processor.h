@@ -15,5 +15,7 @@ struct processor {
 
 /* If WEFT_CPU_ISA is wrong this fails, but still describes the processor at its best. */
 weft_status processor_detect(struct processor *out);
+/* Of the first core's cache at that level, 2 or 3; 0 if the system does not say. */
+int64_t processor_cache_bytes(int level);
 
 #endif

@@ -25,6 +25,7 @@ const struct spelling gnu_spellings[] = {
      "    return b;",
      SPELL_FUNCTION},
 
+    {"define_type", DATA, "typedef $E $T __attribute__((vector_size($S), may_alias));", VECTOR},
     {"add", SCALARS_SIGNED, "($T)(($U)$0 + ($U)$1)", VECTOR},
     {"sub", SCALARS_SIGNED, "($T)(($U)$0 - ($U)$1)", VECTOR},
     {"mul", SCALARS_SIGNED, "($T)(($U)$0 * ($U)$1)", VECTOR},
@@ -54,10 +55,16 @@ const struct spelling gnu_spellings[] = {
     {"extract", MASKS, "weft_lane($0, $1)", VECTOR},
     {"extract", DATA, "return a[b];", VECTOR_FUNCTION},
     {"insert", DATA, "a[b] = c;\n    return a;", VECTOR_FUNCTION},
+    {"shuffle", DATA, "weft_shuffle($I, $A)", VECTOR},
     {"first", MASKS, "int i = 0;\n    while (!weft_lane(a, i))\n        i++;\n    return i;",
      VECTOR_FUNCTION},
 
     {"load", DATA, "$T r;\n    __builtin_memcpy(&r, a, sizeof r);\n    return r;", VECTOR_FUNCTION},
+    /* A processor's own prefetcher stops at the end of each page. */
+    {"load_streaming", DATA,
+     "$T r;\n    __builtin_prefetch((char *)a + 2048, 0, 2);\n    __builtin_memcpy(&r, a, sizeof "
+     "r);\n    return r;",
+     VECTOR_FUNCTION},
     {"store", DATA, "__builtin_memcpy(a, &b, sizeof b);", VECTOR_FUNCTION},
     {"load_masked", DATA, "$T r = {0};\n    " EACH_SET_LANE "r[i] = b[i];\n    return r;",
      VECTOR_FUNCTION},

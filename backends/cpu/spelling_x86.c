@@ -39,17 +39,34 @@ const struct spelling x86_spellings[] = {
     {"floor_mode", SCALARS_FLOAT, "$9"},
     {"ceil_mode", SCALARS_FLOAT, "$10"},
     {"trunc_mode", SCALARS_FLOAT, "$11"},
+    {"least_mode", SCALARS_FLOAT, "$4"},
+    {"greatest_mode", SCALARS_FLOAT, "$5"},
+    {"upper", SCALARS_ALL, "$1"},
     {"nearest", SCALARS_HALF, "$0"},
 
     {"rint", SCALARS_FLOAT, "__builtin_rint$(f)($0)"},
     {"floor", SCALARS_FLOAT, "__builtin_floor$(f)($0)"},
     {"ceil", SCALARS_FLOAT, "__builtin_ceil$(f)($0)"},
     {"trunc", SCALARS_FLOAT, "__builtin_trunc$(f)($0)"},
+    {"tame_min", SCALARS_FLOAT, "return b < a || (b == a && __builtin_signbit(b)) ? b : a;",
+     SPELL_FUNCTION},
+    {"tame_max", SCALARS_FLOAT, "return b > a || (b == a && __builtin_signbit(a)) ? b : a;",
+     SPELL_FUNCTION},
     {"convert", SCALAR_SET(F32), GIVES("$T", "x", "vcvtph2ps %1, %0", IN("x", "(unsigned)a")),
      SPELL_FUNCTION, SCALAR_SET(F16)},
     {"convert", SCALAR_SET(F16),
      GIVES("unsigned", "x", "vcvtps2ph $(nearest), %1, %0", IN("x", "a")), SPELL_FUNCTION,
      SCALAR_SET(F32)},
+
+    /* The backend fences these once a run of tiles has ended. */
+    {"store_streaming", DATA,
+     "if ((unsigned long)a % $S)\n        __builtin_memcpy(a, &b, $S);\n    else\n        " ASM(
+         "vmovntdq %1, %0", IN("=m", "*($T *)a"), IN("v", "b")),
+     INSTRUCTION},
+    {"store_streaming", SIZE_1,
+     "if ($S != 8)\n        __builtin_memcpy(a, &b, $S);\n    else\n        " ASM(
+         "movnti %1, %0", IN("=m", "*($T *)a"), IN("r", "*(long *)&b")),
+     VECTOR_FUNCTION},
 
     {"sqrt", SCALARS_FLOAT, UNARY("vsqrt$(p)"), INSTRUCTION},
     {"fma", SCALARS_FLOAT, "weft_fma_$(p)$V($0, $1, $2)", VECTOR | SPELL_REGISTER},
@@ -65,6 +82,10 @@ const struct spelling x86_spellings[] = {
     {0},
 };
 
+#define EIGHT_LANES "if ($N != 8)\n        return __builtin_convertvector(a, $T);\n    "
+#define PICKED(instruction)                                         \
+    "$T r;\n    " ASM(instruction "$(p) %1, %2, %0", IN("=x", "r"), \
+                      IN("x", "a") ", " IN("x", "b")) "\n    "
 #define LANE_MASK "$I m = __builtin_convertvector(a, $I);\n    "
 /* A gather or scatter names no memory operand, so it must keep its place among other accesses. */
 #define INDEXED(text, outputs, more_inputs)                                              \
@@ -76,6 +97,21 @@ const struct spelling x86_spellings[] = {
 
 const struct spelling avx2_spellings[] = {
     ROUNDINGS("vround"),
+    /* The instruction gives `a` if `b` is equal or NaN, and the rest puts -0 below +0. */
+    {"tame_min", SCALARS_FLOAT, PICKED("vmin") "return ($T)(($I)r | (($I)b & (a == b)));",
+     INSTRUCTION},
+    {"tame_max", SCALARS_FLOAT, PICKED("vmax") "return ($T)(($I)r & (($I)b | (a != b)));",
+     INSTRUCTION},
+    /* Eight bytes are half a register, which gcc would take apart. */
+    {"convert", SCALARS_INTEGER &SIZE_4,
+     EIGHT_LANES "$T r;\n    " ASM("vpmov$[extension]bd %x1, %0", IN("=x", "r"),
+                                   IN("x", "*(double *)&a")) "\n    return r;",
+     VECTOR_FUNCTION, SCALARS_INTEGER &SIZE_1},
+    {"convert", SCALARS_INTEGER &SIZE_1,
+     EIGHT_LANES "double r;\n    " ASM(
+         "vextracti128 $(upper), %t1, %0; vpackusdw %0, %x1, %0; vpackuswb %0, %0, %0",
+         IN("=&x", "r"), IN("x", "a & 255")) "\n    return *($T *)&r;",
+     VECTOR_FUNCTION, SCALARS_INTEGER &SIZE_4},
     {"select", DATA,
      LANE_MASK GIVES("$T", "x", "vpblendvb %1, %2, %3, %0",
                      IN("x", "m") ", " IN("x", "b") ", " IN("x", "c")),
@@ -94,6 +130,8 @@ const struct spelling avx2_spellings[] = {
     {0},
 };
 
+/* On some processors this instruction waits for its destination's old value. */
+#define IN_PLACE(text) ASM(text " %1, %0, %0", IN("+v", "a"), IN("v", "b")) "\n    return a;"
 #define COMPARISON(text) GIVES("$M", "k", text " %2, %1, %0", IN("v", "a") ", " IN("v", "b"))
 #define COMPARE(name, predicate)                                                     \
     {name, SCALARS_FLOAT, COMPARISON("vcmp" predicate "$(p)"), INSTRUCTION},         \
@@ -103,6 +141,8 @@ const struct spelling avx2_spellings[] = {
 
 const struct spelling avx512_spellings[] = {
     ROUNDINGS("vrndscale"),
+    {"tame_min", SCALARS_FLOAT, IN_PLACE("vrange$(p) $(least_mode),"), INSTRUCTION},
+    {"tame_max", SCALARS_FLOAT, IN_PLACE("vrange$(p) $(greatest_mode),"), INSTRUCTION},
     COMPARE("eq", "eq"),
     COMPARE("ne", "neq"),
     COMPARE("lt", "lt"),

@@ -35,6 +35,13 @@
     "#define weft_from(address, vector) (*(char (*)[])(address))\n" \
     "#endif\n"
 
+#define SHUFFLE                                                                              \
+    "#ifdef __clang__\n"                                                                     \
+    "#define weft_shuffle(picks, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n"    \
+    "#else\n"                                                                                \
+    "#define weft_shuffle(picks, a, b, ...) __builtin_shuffle(a, b, (picks){__VA_ARGS__})\n" \
+    "#endif\n"
+
 static void open_file(struct text *out, const struct ir_kernel *kernel,
                       const struct kernel_interface *interface)
 {
@@ -42,6 +49,7 @@ static void open_file(struct text *out, const struct ir_kernel *kernel,
     text_add(out, PREAMBLE);
     if (kernel->lanes == 1)
         return;
+    text_add(out, SHUFFLE);
     text_format(out, "#define weft_lane(mask, i) (%s)\n",
                 kernel->target->dialect->has_bit_masks ? "(mask) >> (i) & 1" : "(mask)[i] != 0");
     if (kernel->target != cpu_target(CPU_PORTABLE))
@@ -93,10 +101,12 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 
 static const struct target targets[] = {
     [CPU_PORTABLE] = {LANES, .has_fma = PORTABLE_HAS_FMA, .vector_bytes = 16,
-                      .dialect = DIALECT(false, vector_mask_spellings)},
-    [CPU_AVX2] = {LANES, .has_fma = true, .vector_bytes = 32, .has_masked_moves = true,
+                      .vector_registers = 16, .dialect = DIALECT(false, vector_mask_spellings)},
+    [CPU_AVX2] = {LANES, .has_fma = true, .vector_bytes = 32, .vector_registers = 16,
+                  .has_masked_moves = true,
                   .dialect = DIALECT(false, avx2_spellings, x86_spellings, vector_mask_spellings)},
-    [CPU_AVX512] = {LANES, .has_fma = true, .vector_bytes = 64, .has_masked_moves = true,
+    [CPU_AVX512] = {LANES, .has_fma = true, .vector_bytes = 64, .vector_registers = 32,
+                    .has_masked_moves = true,
                     .dialect = DIALECT(true, avx512_spellings, x86_spellings)},
 };
 

@@ -58,6 +58,9 @@ static void run_here(const struct job *job, int thread, int64_t first, int64_t l
     float_mode saved = float_mode_enter();
     job->run(buffers, job->arguments, first, last);
     float_mode_leave(saved);
+#ifdef __x86_64__
+    __builtin_ia32_sfence(); /* nothing else orders streaming stores */
+#endif
 }
 
 static void divide(const struct job *job, int threads, struct schedule *out)

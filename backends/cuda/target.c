@@ -65,6 +65,10 @@ static const struct spelling spellings[] = {
     {"saturate", SCALAR_SET(I32), "__float2int_rz($0)", 0, SCALAR_SET(F32)},
     {"saturate", SCALAR_SET(U32), "__float2uint_rz($0)", 0, SCALAR_SET(F32)},
 
+    {"define_type", WORDS, "struct __attribute__((aligned($S), may_alias)) $T {\n    $E v[$N];\n};",
+     SPELL_VECTOR},
+    {"pack", WORDS, "$T{{$A}}", SPELL_VECTOR},
+    {"extract", WORDS, "$0.v[$1]", SPELL_VECTOR},
     {"local_array", SCALARS_ALL, "__shared__ __align__(16) $T $0[$1];"},
     {"barrier", SCALARS_ALL, "__syncthreads()"},
     {"global_barrier", SCALARS_ALL, "__syncthreads()"},
@@ -94,8 +98,10 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 {
     c_family_argument_block(out, fields);
     const int *size = kernel->group_size;
-    text_format(out, "extern \"C\" __global__ void __launch_bounds__(%d) %s(",
-                size[0] * size[1] * size[2], interface->entry);
+    int resident = kernel->tiling.resident_groups;
+    text_format(out, "extern \"C\" __global__ void __launch_bounds__(%d%s) %s(",
+                size[0] * size[1] * size[2],
+                resident ? arena_format(out->arena, ", %d", resident) : "", interface->entry);
     for (int i = 0; i < interface->buffers.count; i++)
         text_format(out, "%s\n    void *%sbuffer%d", i ? "," : "",
                     interface->is_restricted ? "__restrict__ " : "", i);

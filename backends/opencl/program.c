@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,20 +26,34 @@ struct backend_program {
     unsigned char block[OPENCL_PARAMETER_BYTES];
 };
 
+struct flags {
+    char text[128];
+};
+
 /* OpenCL's other fast options assume finite numbers or reassociate, which breaks the library. */
-static const char *build_flags(const struct backend_device *device, const struct plan *plan)
+static struct flags build_flags(const struct backend_device *device, const struct plan *plan)
 {
-    if (device->is_simulator) /* it cannot run all that its own optimiser makes */
-        return "-cl-std=CL1.2 -w -cl-opt-disable";
-    return device->abilities.divides_exactly && !plan->fastmath
-               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-               : "-cl-std=CL1.2 -w";
+    enum {
+        NVIDIA_REGISTERS = 1 << 16 /* of a multiprocessor */
+    };
+    bool is_exact = device->abilities.divides_exactly && !plan->fastmath;
+    const char *math = device->is_simulator
+                           ? " -cl-opt-disable" /* it cannot run all that its own optimiser makes */
+                       : is_exact ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                                  : "";
+    int threads = device->abilities.has_ptx ? plan->resident_groups * plan->group_size[0] : 0;
+    struct flags flags;
+    int length = snprintf(flags.text, sizeof flags.text, "-cl-std=CL1.2 -w%s", math);
+    if (threads)
+        (void)snprintf(flags.text + length, sizeof flags.text - (size_t)length,
+                       " -cl-nv-maxrregcount=%d", NVIDIA_REGISTERS / threads);
+    return flags;
 }
 
 weft_status opencl_identify_build(struct backend_device *device, const struct plan *plan,
                                   struct text *out)
 {
-    text_format(out, "%s\n%s\n", device->identity, build_flags(device, plan));
+    text_format(out, "%s\n%s\n", device->identity, build_flags(device, plan).text);
     return WEFT_OK;
 }
 
@@ -47,7 +62,7 @@ static weft_status compile(const struct backend_device *device, const struct pla
 {
     const struct opencl *cl = &device->cl;
     cl_int result =
-        cl->clBuildProgram(program, 1, &device->id, build_flags(device, plan), NULL, NULL);
+        cl->clBuildProgram(program, 1, &device->id, build_flags(device, plan).text, NULL, NULL);
     if (result != CL_BUILD_PROGRAM_FAILURE && result != CL_INVALID_BINARY)
         return opencl_check(result, "build a kernel");
     size_t size = 0;

@@ -68,6 +68,11 @@ static const struct spelling spellings[] = {
     ATOMIC("cas", "cmpxchg(a, b, c)"),
     ATOMIC("load", "add(a, ($T)0)"), /* OpenCL 1.2 promises nothing of a volatile read */
 
+    {"local", SCALARS_ALL, "local "},
+    {"word", WORDS_32, "uint"},
+    {"word", WORDS_64, "ulong"},
+    {"define_type", WORDS, "typedef $(word)$N __attribute__((may_alias)) $T;", SPELL_VECTOR},
+    {"pack", WORDS, "($T)($A)", SPELL_VECTOR},
     {"local_array", SCALARS_ALL, "local $T $0[$1] __attribute__((aligned(16)));"},
     {"barrier", SCALARS_ALL, "barrier(CLK_LOCAL_MEM_FENCE)"},
     {"global_barrier", SCALARS_ALL, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},

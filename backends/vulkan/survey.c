@@ -113,6 +113,7 @@ static void note_arithmetic(const VkPhysicalDeviceVulkan12Properties *v12,
     out->misrounds_doubles = is_llvmpipe;
     /* Mesa's drivers share lavapipe's optimizer. Only NVIDIA's is known not to. */
     out->cancels_floats = v12->driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+    out->min_orders_zeros = v12->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     /* Recent versions have no such limit, and there the kernel's test never fires. */
     out->loop_limit = is_llvmpipe ? LLVMPIPE_LOOP_LIMIT : 0;
     /* NVIDIA's builds 15,600 bytes, and fails on 16,000 without saying why. */

@@ -21,11 +21,10 @@ enum {
 
 #define PRECISE(expression) "precise $T r = " expression ";\n    return r;", SPELL_FUNCTION
 #define REFERENCE(name, qualifiers)                                                              \
-    "\nlayout(buffer_reference, scalar, buffer_reference_align = $B) " qualifiers "buffer " name \
+    "\nlayout(buffer_reference, scalar, buffer_reference_align = $S) " qualifiers "buffer " name \
     " { $T v; };"
-#define DEFINE_TYPE(qualifiers)                                                            \
-    "#define $T $(glsl)" REFERENCE("$T_ref", qualifiers) REFERENCE("$T_const", "restrict " \
-                                                                               "readonly ")
+#define DEFINE_TYPE(name, qualifiers) \
+    "#define $T " name REFERENCE("$T_ref", qualifiers) REFERENCE("$T_const", "restrict readonly ")
 #define ADDRESS "$0 + uint64_t(int64_t($1)) * $BUL"
 #define ORDERED(call) \
     "weft_before_$O;\n    $T r = " call ";\n    weft_after_$O;\n    return r;", SPELL_FUNCTION
@@ -47,9 +46,11 @@ static const struct spelling glsl_spellings[] = {
     {"glsl", SCALAR_SET(U64), "uint64_t"},
     {"glsl", F32, "float"},
     {"glsl", F64, "double"},
-    {"define_type", SCALARS_ALL, DEFINE_TYPE("")},
+    {"define_type", SCALARS_ALL, DEFINE_TYPE("$(glsl)", "")},
+    {"define_type", WORDS, DEFINE_TYPE("$Evec$N", ""), SPELL_VECTOR},
     /* Barriers and fences make only coherent accesses visible to other work-items. */
-    {"define_coherent_type", SCALARS_ALL, DEFINE_TYPE("coherent ")},
+    {"define_coherent_type", SCALARS_ALL, DEFINE_TYPE("$(glsl)", "coherent ")},
+    {"define_coherent_type", WORDS, DEFINE_TYPE("$Evec$N", "coherent "), SPELL_VECTOR},
     {"literal", WORDS, "$0"},
     {"literal", STORED, "$T($0)"},
     {"literal", SCALARS_FLOAT, NULL}, /* glslang reads and folds them as doubles */
@@ -62,6 +63,16 @@ static const struct spelling glsl_spellings[] = {
     {"element", SCALARS_ALL, "$T_ref(" ADDRESS ").v"},
     {"constant_element", SCALARS_ALL, "$T_const(" ADDRESS ").v"},
     {"own_element", SCALARS_ALL, "$0[int($1)]"},
+    {"words", WORDS, "$T_ref($0 + uint64_t(int64_t($1)) * $2UL).v", SPELL_VECTOR},
+    {"constant_words", WORDS, "$T_const($0 + uint64_t(int64_t($1)) * $2UL).v", SPELL_VECTOR},
+    {"local_words_array", WORDS, "shared $T $0[$1];", SPELL_VECTOR},
+    {"own_words", WORDS, "$0[uint($2) / $NU + $3U / $NU]", SPELL_VECTOR},
+    {"own_word", WORDS,
+     "$0[(uint($2) + $3U % $(per_vector)) / $(per_vector) + $3U / $(per_vector)][(uint($2) + $3U % "
+     "$(per_vector)) % $(per_vector)]"},
+    {"per_vector", WORDS_32, "4U"},
+    {"per_vector", WORDS, "2U"},
+    {"pack", WORDS, "$T($A)", SPELL_VECTOR},
 
     /* In unsigned, as for C, so that no driver can take it not to wrap. */
     {"add", SCALARS_SIGNED, "$T($U($0) + $U($1))"},
@@ -145,6 +156,16 @@ static const struct spelling with_exact_division[] = {
     {"sqrt", SCALARS_FLOAT, PRECISE("sqrt(a)")},
     {0},
 };
+static const struct spelling with_exact_min[] = {
+    {"min", F32, "weft_least($0, $1)"},
+    {"max", F32, "weft_greatest($0, $1)"},
+    {0},
+};
+/* NMin and NMax, which ignore a NaN, have no names in GLSL. */
+static const char exact_min_functions[] =
+    "spirv_instruction(set = \"GLSL.std.450\", id = 79) float weft_least(float a, float b);\n"
+    "spirv_instruction(set = \"GLSL.std.450\", id = 80) float weft_greatest(float a, float b);\n";
+
 static const struct spelling without_exact_division[] = {{"div", SCALARS_FLOAT, NULL}, {0}};
 static const struct spelling without_double_rounding[] = {
     {"floor", F64, NULL}, {"ceil", F64, NULL}, {"trunc", F64, NULL}, {"rint", F64, NULL}, {0},
@@ -217,6 +238,8 @@ static void open_file(struct text *out, const struct ir_kernel *kernel,
     text_add(out, preamble);
     if (interface->uses_subgroups)
         text_add(out, subgroup_extensions);
+    if (abilities_of(kernel)->min_orders_zeros)
+        text_add(out, exact_min_functions);
     define_orders(out, kernel->local_bytes ? FULL_FENCE : "memoryBarrierBuffer()");
     for (const struct float_mode *m = float_modes; m < float_modes + COUNT_OF(float_modes); m++) {
         unsigned types = *(const unsigned *)((const char *)abilities_of(kernel) + m->ability);
@@ -268,6 +291,8 @@ static void list_spellings(const struct spelling **list, const struct vulkan_abi
     *list++ = abilities->divides_exactly ? with_exact_division : without_exact_division;
     if (abilities->misrounds_doubles)
         *list++ = without_double_rounding;
+    if (abilities->min_orders_zeros)
+        *list++ = with_exact_min;
     if (abilities->fuses_fma)
         *list++ = with_fused_fma;
     if (abilities->float_add_types & F32)

@@ -21,8 +21,9 @@ struct vulkan_abilities {
     /* shaderDenormPreserveFloat32 and 64, and shaderRoundingModeRTEFloat32 and 64, as far as the
      * device lets each width be set by itself. */
     unsigned keeps_subnormal_types, rounds_to_even_types;
-    /* Vulkan promises neither of these, and cannot be asked: they are known of the driver. */
+    /* Vulkan promises none of these, and cannot be asked: they are known of the driver. */
     bool fuses_fma, divides_exactly;
+    bool min_orders_zeros;  /* NMin and NMax take -0 to be below +0 */
     bool misrounds_doubles; /* to whole numbers */
     bool cancels_floats;    /* as in struct target */
     int loop_limit;         /* as in struct target */
@@ -34,7 +35,7 @@ struct vulkan_abilities {
 struct vulkan_target {
     struct target target;
     struct dialect dialect;
-    const struct spelling *spellings[11];
+    const struct spelling *spellings[12];
     struct vulkan_abilities abilities;
 };
 

@@ -36,6 +36,12 @@ const struct spelling c_family_spellings[] = {
     {"constant_element", SCALARS_ALL, "$0[$1]"}, /* of a buffer that nothing writes */
     {"own_element", SCALARS_ALL, "$0[$1]"},      /* of what is not a buffer */
 
+    {"local", SCALARS_ALL, ""}, /* the address space of local arrays */
+    {"words", UNSIGNED_WORDS, "*($(global)$T *)&$0[$1]", SPELL_VECTOR},
+    {"constant_words", UNSIGNED_WORDS, "*($(global)const $T *)&$0[$1]", SPELL_VECTOR},
+    {"own_words", UNSIGNED_WORDS, "*($(local)$T *)&$0[$1]", SPELL_VECTOR},
+    {"extract", UNSIGNED_WORDS, "$0.$2", SPELL_VECTOR},
+
     {"add", PLAIN, "$0 + $1"},
     {"sub", PLAIN, "$0 - $1"},
     {"mul", PLAIN, "$0 * $1"},

@@ -66,6 +66,13 @@ static const char *own_array_text(struct printer *p, const struct ir_array *arra
 
 static const char *local_array_text(struct printer *p, const struct ir_array *array)
 {
+    int lanes = VIEW_ALIGNMENT / scalar_table[array->type].size;
+    struct phrase words = {"local_words_array", array->type, array->type, lanes};
+    if (array->is_in_words && can_spell(p, &words)) {
+        add_argument(&words, NULL, array_text(p, array));
+        add_argument(&words, NULL, number_text(p, array->count / lanes));
+        return spell(p, &words);
+    }
     bool is_in_block = p->interface->local_block_bytes > 0;
     const char *parts[] = {
         array_text(p, array),

@@ -161,18 +161,29 @@ static const char *op_text(struct printer *p, const struct ir_node *node)
     return is_native ? spell(p, &phrase) : spell_by_lanes(p, &phrase, node);
 }
 
+static const char *picks_text(struct printer *p, const struct ir_node *shuffle)
+{
+    struct text list = {p->arena};
+    for (int lane = 0; lane < shuffle->lanes; lane++)
+        text_format(&list, "%s%d", lane ? ", " : "", shuffle->picks[lane]);
+    return text_string(&list);
+}
+
 static const char *lanes_text(struct printer *p, const struct ir_node *node)
 {
-    static const char *const names[] = {[IR_BROADCAST] = "broadcast",
-                                        [IR_EXTRACT] = "extract",
-                                        [IR_INSERT] = "insert",
-                                        [IR_ANY] = "any",
-                                        [IR_FIRST] = "first"};
-    const struct ir_node *vector = node->kind == IR_BROADCAST ? node : node->operands[0];
+    static const char *const names[] = {
+        [IR_BROADCAST] = "broadcast", [IR_EXTRACT] = "extract", [IR_INSERT] = "insert",
+        [IR_PACK] = "pack",           [IR_SHUFFLE] = "shuffle", [IR_ANY] = "any",
+        [IR_FIRST] = "first"};
+    const struct ir_node *vector = node->lanes > 1 ? node : node->operands[0];
     struct phrase phrase = phrase_for(p, names[node->kind], vector);
     phrase.result_type = type_spelling(p, node->type, node->lanes);
     for (int i = 0; i < node->operand_count; i++)
         add_operand(p, &phrase, node->operands[i]);
+    if (node->kind == IR_EXTRACT && p->kernel->target->model == TARGET_THREADS)
+        add_argument(&phrase, NULL, arena_format(p->arena, "%c", "xyzw"[node->operands[1]->bits]));
+    if (node->kind == IR_SHUFFLE)
+        add_argument(&phrase, NULL, picks_text(p, node));
     return spell(p, &phrase);
 }
 
@@ -224,6 +235,8 @@ static const char *vector_access_text(struct printer *p, const struct ir_node *n
                    : !ir_is_constant(node->operands[0], 1);
     struct phrase phrase = phrase_for(p, names[stores][form], node);
     phrase.result_type = stores ? NULL : phrase.result_type;
+    if (node->is_streaming && form == 0)
+        prefer(p, &phrase, stores ? "store_streaming" : "load_streaming");
     if (form > 0)
         add_operand(p, &phrase, node->operands[0]);
     add_address(p, &phrase, node);
@@ -232,15 +245,33 @@ static const char *vector_access_text(struct printer *p, const struct ir_node *n
     return spell(p, &phrase);
 }
 
-static const char *scalar_access_text(struct printer *p, const struct ir_node *node)
+static const char *element_text(struct printer *p, const struct ir_node *access)
+{
+    static const char *const rows[2][3] = {{"element", "constant_element", "own_element"},
+                                           {"words", "constant_words", "own_words"}};
+    const struct ir_array *array = access->array;
+    const struct ir_node *offset = access->operands[access->operand_count - 1];
+    int memory = array->space != SPACE_GLOBAL ? 2 : array->is_immutable;
+    struct phrase phrase = phrase_for(p, rows[access->lanes > 1][memory], access);
+    add_argument(&phrase, NULL, array_text(p, array));
+    add_argument(&phrase, NULL, value_text(p, offset));
+    if (!array->is_in_words) {
+        add_argument(&phrase, NULL, arena_format(p->arena, "%d", scalar_table[array->type].size));
+        return spell(p, &phrase);
+    }
+    bool has_parts = ir_is_op(offset, OP_ADD) && offset->operands[1]->kind == IR_CONSTANT &&
+                     offset->operands[1]->bits <= INT32_MAX;
+    add_argument(&phrase, NULL, value_text(p, has_parts ? offset->operands[0] : offset));
+    add_argument(&phrase, NULL,
+                 arena_format(p->arena, "%d", has_parts ? (int)offset->operands[1]->bits : 0));
+    prefer(p, &phrase, "own_word");
+    return spell(p, &phrase);
+}
+
+static const char *plain_access_text(struct printer *p, const struct ir_node *node)
 {
     const struct ir_node *predicate = node->operands[0];
-    const char *parts[] = {array_text(p, node->array),
-                           value_text(p, node->operands[node->operand_count - 1])};
-    const char *row = node->array->space != SPACE_GLOBAL ? "own_element"
-                      : node->array->is_immutable        ? "constant_element"
-                                                         : "element";
-    const char *element = spell_plain(p, row, node->type, 2, parts);
+    const char *element = element_text(p, node);
     if (node->kind == IR_STORE)
         element = arena_format(p->arena, "%s = %s", element, value_text(p, node->operands[1]));
     if (ir_is_constant(predicate, 1))
@@ -264,5 +295,6 @@ const char *node_text(struct printer *p, const struct ir_node *node)
         return lanes_text(p, node);
     if (node->kind == IR_ATOMIC)
         return atomic_text(p, node);
-    return node->lanes > 1 ? vector_access_text(p, node) : scalar_access_text(p, node);
+    bool has_lanes = node->lanes > 1 && p->kernel->target->model == TARGET_LANES;
+    return has_lanes ? vector_access_text(p, node) : plain_access_text(p, node);
 }

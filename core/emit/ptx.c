@@ -10,6 +10,10 @@ enum {
     "$T r;\n    asm volatile(\"" instruction ";\" : \"=$(register)\"(r) : \"l\"(a)" inputs \
     " : \"memory\");\n    return r;"
 #define VALUE(name) ", \"$(register)\"(" name ")"
+#define PURE(instruction)                                                                       \
+    "$T r;\n    asm(\"" instruction                                                             \
+    " %0, %1, %2;\" : \"=$(register)\"(r) : \"$(register)\"(a)" VALUE("b") ");\n    return r;", \
+        SPELL_FUNCTION
 #define ATOMIC(name, types, op)                                                             \
     {                                                                                       \
         "atomic_" name, types, PTX("atom.$O.gpu.global." op "$W %0, [%1], %2", VALUE("b")), \
@@ -31,6 +35,9 @@ const struct spelling ptx_spellings[] = {
     {"convert", SCALAR_SET(F16),
      "$T r;\n    asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(r) : \"f\"(a));\n    return r;",
      SPELL_FUNCTION, SCALAR_SET(F32)},
+
+    {"min", SCALARS_FLOAT, PURE("min.f$W")},
+    {"max", SCALARS_FLOAT, PURE("max.f$W")},
 
     ATOMIC("add", WORDS, "add.u"),
     ATOMIC("add", SCALARS_FLOAT, "add.f"),

@@ -6,12 +6,19 @@
  *     $M         the mask type              $N  the count of lanes
  *     $W         a lane's bits; $B, bytes   $V  the vector's width in bits
  *     $O         an atomic's order          $R  `a` once for each lane; $C, the lanes' numbers
+ *     $A         all the operands           $S  the vector's size in bytes
  *     $(name)    the text of the row `name` for the type; $[name], for $F
  *
  * c_family.c shows the rows for types, literals and memory. There are also rows for what the IR
  * does with vectors: broadcast, lane_numbers, extract, insert, any, first, load, store,
  * load_masked, store_masked, gather and scatter. "saturate" is a conversion that obeys the
  * arithmetic table, and "div_constant" and "rem_constant" may assume a divisor above 0.
+ *
+ * A thread's vectors are 8 or 16 bytes of unsigned words. They need rows for "define_type", "pack",
+ * "extract", which also gets the lane's letter, and the places "words", "constant_words" and
+ * "own_words", which get the array, the offset and an element's size. A dialect that cannot take a
+ * local array both ways has "local_words_array" and "own_word". In place of the size, those on
+ * local arrays get the offset again as a variable and a constant part.
  *
  * Threads need rows for groups: "barrier", "global_barrier", which orders buffers too, and "local_"
  * before an atomic's name. Those atomics are relaxed, and the printer orders them with "fence",
@@ -55,18 +62,13 @@ const char *type_spelling(struct printer *p, enum scalar type, int lanes)
     const char *name = lanes == 1 ? info->name : arena_format(p->arena, "%sx%d", info->name, lanes);
     if (!is_new(p, name))
         return name;
-    if (lanes == 1) {
-        enum scalar stored = scalar_in(type, SCALARS_HALF) ? SCALAR_U16 : type;
-        struct phrase definition = {"define_type", type, type, 1};
-        add_argument(&definition, NULL, scalar_table[stored].c_name);
-        if (p->interface->orders_buffers)
-            prefer(p, &definition, "define_coherent_type");
-        text_format(&p->types, "%s\n", spell(p, &definition));
-    } else {
-        const char *lane = type_spelling(p, type, 1);
-        text_format(&p->types, "typedef %s %s __attribute__((vector_size(%d), may_alias));\n", lane,
-                    name, lanes * info->size);
-    }
+    enum scalar stored = scalar_in(type, SCALARS_HALF) ? SCALAR_U16 : type;
+    struct phrase definition = {"define_type", type, type, lanes};
+    add_argument(&definition, NULL, scalar_table[stored].c_name);
+    if (p->interface->orders_buffers)
+        prefer(p, &definition, "define_coherent_type");
+    const char *text = spell(p, &definition); /* which may define the lanes' type first */
+    text_format(&p->types, "%s\n", text);
     return name;
 }
 
@@ -123,6 +125,14 @@ static const char *list_lanes(struct printer *p, int lanes, bool numbers)
     return text_string(&list);
 }
 
+static const char *list_arguments(struct printer *p, const struct phrase *phrase)
+{
+    struct text list = {p->arena};
+    for (int i = 0; i < phrase->count; i++)
+        text_format(&list, "%s%s", i ? ", " : "", phrase->arguments[i]);
+    return text_string(&list);
+}
+
 static const char *variable_text(struct printer *p, const struct phrase *phrase, char letter)
 {
     int size = scalar_table[phrase->type].size, lanes = phrase->lanes;
@@ -138,6 +148,8 @@ static const char *variable_text(struct printer *p, const struct phrase *phrase,
     case 'W': return arena_format(p->arena, "%d", 8 * size);
     case 'B': return arena_format(p->arena, "%d", size);
     case 'V': return arena_format(p->arena, "%d", 8 * size * lanes);
+    case 'S': return arena_format(p->arena, "%d", size * lanes);
+    case 'A': return list_arguments(p, phrase);
     case 'O': return order_names[phrase->order];
     case 'R': case 'C': return list_lanes(p, lanes, letter == 'C');
     default: return phrase->arguments[letter - '0'];
@@ -190,12 +202,7 @@ static void define_helper(struct printer *p, const struct phrase *phrase, const 
 
 static const char *call_text(struct printer *p, const struct phrase *phrase, const char *name)
 {
-    struct text call = {p->arena};
-    text_format(&call, "%s(", name);
-    for (int i = 0; i < phrase->count; i++)
-        text_format(&call, "%s%s", i ? ", " : "", phrase->arguments[i]);
-    text_add(&call, ")");
-    return text_string(&call);
+    return arena_format(p->arena, "%s(%s)", name, list_arguments(p, phrase));
 }
 
 const char *spell(struct printer *p, const struct phrase *phrase)

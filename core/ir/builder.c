@@ -59,6 +59,8 @@ static uint64_t payload(const struct ir_node *node)
 {
     if (node->kind == IR_LOAD)
         return (uint64_t)node->array->id;
+    if (node->kind == IR_SHUFFLE)
+        return (uintptr_t)node->picks;
     return node->kind == IR_CONSTANT ? node->bits : (uint64_t)node->index << 8 | node->op;
 }
 

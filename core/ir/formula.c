@@ -48,11 +48,24 @@ int formula_import(struct arena *arena, struct formula *to, const struct formula
     return import_once(arena, to, from, step, imported);
 }
 
-static bool same_guard(const struct guard *a, const struct guard *b)
+/* The constant term, if there is one, is the last. */
+static int variable_terms(const struct guard *guard)
 {
-    if (a->holds != b->holds || a->term_count != b->term_count)
+    return guard->term_count - (guard->term_count && !guard->terms[guard->term_count - 1].degree);
+}
+
+static wide_int constant_term(const struct guard *guard)
+{
+    return variable_terms(guard) < guard->term_count
+               ? guard->terms[guard->term_count - 1].coefficient
+               : 0;
+}
+
+static bool bound_the_same(const struct guard *a, const struct guard *b)
+{
+    if (a->holds != b->holds || variable_terms(a) != variable_terms(b))
         return false;
-    for (int i = 0; i < a->term_count; i++) {
+    for (int i = 0; i < variable_terms(a); i++) {
         const struct guard_term *x = &a->terms[i], *y = &b->terms[i];
         if (x->coefficient != y->coefficient || x->degree != y->degree ||
             memcmp(x->steps, y->steps, (size_t)x->degree * sizeof *x->steps) != 0)
@@ -61,26 +74,53 @@ static bool same_guard(const struct guard *a, const struct guard *b)
     return true;
 }
 
+/* Of two bounds on one side of the same sum, only the tighter is kept. */
 void formula_add_guard(struct arena *arena, struct formula *formula, struct guard guard)
 {
-    VEC_EACH (known, &formula->guards)
-        if (same_guard(known, &guard))
-            return;
     guard.terms = arena_copy(arena, guard.terms, (size_t)guard.term_count * sizeof *guard.terms);
+    VEC_EACH (known, &formula->guards) {
+        if (!bound_the_same(known, &guard))
+            continue;
+        if ((constant_term(&guard) < constant_term(known)) == guard.holds)
+            *known = guard;
+        return;
+    }
     VEC_PUSH(arena, &formula->guards, guard);
+}
+
+/* Every launch runs its formulas, and most of their steps are these. */
+static bool run_quickly(const struct step *step, const uint64_t *values, uint64_t *out)
+{
+    if (step->type != SCALAR_I64 || step->op > OP_AND)
+        return false;
+    uint64_t x = values[step->operands[0]],
+             y = values[step->operands[op_table[step->op].form == FORM_BINARY]];
+    // clang-format off
+    switch (step->op) {
+    case OP_ADD: *out = x + y; return true;
+    case OP_SUB: *out = x - y; return true;
+    case OP_MUL: *out = x * y; return true;
+    case OP_AND: *out = x & y; return true;
+    default: return false;
+    }
+    // clang-format on
 }
 
 static uint64_t run_op(const struct step *steps, const struct step *step, const uint64_t *values)
 {
+    uint64_t result;
+    if (run_quickly(step, values, &result))
+        return result;
     struct constant operands[MAX_OP_OPERANDS];
     for (int i = op_arity(step->op); i-- > 0;)
         operands[i] = (struct constant){steps[step->operands[i]].type, values[step->operands[i]]};
     return op_evaluate(step->op, step->type, operands).bits;
 }
 
-void formula_run(const struct formula *formula, int first, const int64_t *frame, uint64_t *values)
+void formula_run(const struct formula *formula, int first, int end, const int64_t *frame,
+                 uint64_t *values)
 {
-    for (int i = first; i < formula->steps.count; i++) {
+    for (int i = first; i < end; i++) {
         const struct step *step = &formula->steps.items[i];
         if (step->kind == STEP_CONSTANT)
             values[i] = step->bits;

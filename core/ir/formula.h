@@ -53,8 +53,9 @@ int formula_frame(struct arena *arena, struct formula *formula, enum scalar type
 int formula_import(struct arena *arena, struct formula *to, const struct formula *from, int step);
 void formula_add_guard(struct arena *arena, struct formula *formula, struct guard guard);
 
-/* Computes `values` from step `first` on, each as the `bits` of a struct constant. */
-void formula_run(const struct formula *formula, int first, const int64_t *frame, uint64_t *values);
+/* Computes `values` from step `first` up to `end`, each as the `bits` of a struct constant. */
+void formula_run(const struct formula *formula, int first, int end, const int64_t *frame,
+                 uint64_t *values);
 bool guard_is_met(const struct formula *formula, const struct guard *guard, const uint64_t *values);
 
 static inline wide_int wide_value(struct constant value)

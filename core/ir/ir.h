@@ -34,6 +34,7 @@ struct ir_array {
     const int64_t *shape;    /* likewise */
     bool is_immutable;       /* nothing writes to it during a launch */
     bool is_exclusive;       /* no other array can reach its memory */
+    bool is_in_words;        /* local: accesses may move VIEW_ALIGNMENT bytes of it at once */
     int param;               /* global: the buffer's parameter, or PARAM_LOG */
     int64_t byte_offset;     /* of element 0, in the buffer or in the group's local memory */
     const uint64_t *values;  /* a table's bits; an argument's byte offsets in the frame */
@@ -46,6 +47,7 @@ enum ir_kind {
     IR_ARGUMENT,  /* step `index` of the kernel's formula, computed by the host */
     IR_HARDWARE,  /* `index` is an enum hardware_id */
     IR_LANE,      /* the item's lane, of `index`; as a vector, 0, 1, 2 and so on */
+    IR_COPY,      /* which of a tile's copies of the body this is, on side `index`, until jam() */
     IR_PARAM,     /* a value that loop `owner` carries in slot `index`, or its counter */
     IR_RESULT,    /* slot `index` of the `if` or loop `owner` */
 
@@ -57,12 +59,16 @@ enum ir_kind {
     IR_BROADCAST, /* (scalar) */
     IR_EXTRACT,   /* (vector, lane) */
     IR_INSERT,    /* (vector, lane, scalar) */
-    IR_ANY,       /* (mask): whether a lane is set */
-    IR_FIRST,     /* (mask): the first lane that is set */
+    IR_PACK,      /* (a scalar for each lane) */
+    IR_SHUFFLE,   /* (vector, vector): lane l is lane `picks[l]` of the two, laid end to end */
+    IR_ANY,   /* (mask): whether a lane is set; before widening, whether in any item of the tile */
+    IR_FIRST, /* (mask): the first lane that is set */
 
     /* An access is (predicate, values..., subscripts...). Under a false predicate it touches
      * nothing, and gives 0. Once flattened it has one offset for its subscripts; a vector access
-     * with a scalar offset reaches consecutive elements. */
+     * with a scalar offset reaches consecutive elements. On threads, such a
+     * one is aligned to its size and has no predicate, and its lanes are words, whatever the
+     * array's type. */
     IR_LOAD,
     IR_STORE,
     IR_ATOMIC,
@@ -108,6 +114,7 @@ struct ir_node {
         uint64_t bits;
         struct ir_node *owner;
         struct ir_control *control; /* an `if` or a loop */
+        const uint8_t *picks;
         int site;
         bool orders_global;
         enum collective collective;
@@ -115,6 +122,7 @@ struct ir_node {
             const struct ir_array *array;
             enum atomic_op atomic;
             enum atomic_order order;
+            bool is_streaming; /* part of one pass through more memory than the cache holds */
         };
     };
 };
@@ -148,6 +156,27 @@ struct ir_body {
     const struct arena *arena;
 };
 
+/* A tile spans the range's last two axes. */
+enum side {
+    ROWS,
+    COLUMNS,
+    SIDES
+};
+
+/* The numbers that the cost model gives the scheduling passes. Zeros mean no tiles. */
+struct tiling {
+    int copies[SIDES];   /* of the body that one thread runs together */
+    int threads[SIDES];  /* in a group, if Weft has made the groups */
+    int strip;           /* the trips of a loop that are staged or packed at once */
+    int resident_groups; /* that a multiprocessor should have registers for; 0 to leave it open */
+};
+
+/* What `weft explain` says of a line. */
+struct remark {
+    struct location at;
+    const char *text;
+};
+
 struct ir_kernel {
     struct arena *arena;   /* for all but the body */
     struct arena *scratch; /* for the next body, and what a pass works out on the way */
@@ -155,6 +184,10 @@ struct ir_kernel {
     const struct target *target;
     struct facts facts;
     const int64_t *frame; /* the launch at hand, or NULL */
+    struct capacity capacity;
+    bool ignores_cost; /* every rewrite that applies is made */
+    bool wants_remarks;
+    VEC(struct remark) remarks;
     bool is_extent_word[FRAME_WORDS];
 
     const struct ir_body *body;
@@ -171,6 +204,7 @@ struct ir_kernel {
 
     /* Set by scheduling. */
     int lanes;
+    struct tiling tiling;
     int sweep_axis; /* along which a CPU's thread goes from one tile to the next */
     int group_size[3], group_steps[3], work_step;
     int64_t local_bytes; /* of all local arrays, once they are laid out */
@@ -179,6 +213,12 @@ struct ir_kernel {
 static inline bool ir_is_grouped(const struct ir_kernel *kernel)
 {
     return kernel->function->group_rank > 0;
+}
+
+/* Negative for the rows of a range that has only one axis. */
+static inline int ir_axis_of(const struct ir_kernel *kernel, enum side side)
+{
+    return kernel->range_rank - SIDES + (int)side;
 }
 
 /* The work-items in each group of a grouped kernel. */
@@ -230,6 +270,12 @@ static inline struct constant ir_constant_of(const struct ir_node *node)
 static inline struct ir_block *ir_loop_body(const struct ir_node *loop)
 {
     return &loop->control->regions[0];
+}
+
+static inline void copy_values(struct ir_node **to, struct ir_node *const *from, int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = from[i];
 }
 
 /* A counted loop's lo, hi and step. */

@@ -14,6 +14,7 @@ struct argument_copy {
 struct plan_recipe {
     struct formula formula;
     VEC(struct argument_copy) copies;
+    int guarded_steps; /* the first, which are all that the guards need */
     int group_steps[3], work_step;
 };
 
@@ -50,6 +51,7 @@ static const struct plan_recipe *make_recipe(struct arena *arena, const struct i
     struct formula *formula = &recipe->formula;
     VEC_EACH (guard, &kernel->formula.guards)
         add_guard(arena, formula, &kernel->formula, *guard);
+    recipe->guarded_steps = formula->steps.count;
     VEC_EACH (field, &interface->fields)
         add_copies(arena, recipe, kernel, field);
     for (int axis = 0; axis < 3; axis++)
@@ -88,6 +90,7 @@ const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel
     plan->argument_bytes = interface.argument_bytes;
     plan->has_narrow_arguments = interface.has_narrow_arguments;
     memcpy(plan->group_size, kernel->group_size, sizeof plan->group_size);
+    plan->resident_groups = kernel->tiling.resident_groups;
     plan->local_block_bytes = interface.local_block_bytes;
     plan->uses_subgroups = interface.uses_subgroups;
     plan->fastmath = kernel->function->fastmath;
@@ -100,10 +103,12 @@ bool plan_prepare(const struct plan *plan, const int64_t *frame, struct dispatch
 {
     const struct plan_recipe *recipe = plan->recipe;
     uint64_t values[MAX_FORMULA_STEPS];
-    formula_run(&recipe->formula, 0, frame, values);
+    formula_run(&recipe->formula, 0, recipe->guarded_steps, frame, values);
     VEC_EACH (guard, &recipe->formula.guards)
         if (!guard_is_met(&recipe->formula, guard, values))
             return false;
+    formula_run(&recipe->formula, recipe->guarded_steps, recipe->formula.steps.count, frame,
+                values);
     VEC_EACH (copy, &recipe->copies) {
         const void *from = copy->step < 0 ? (const void *)((const char *)frame + copy->frame_byte)
                                           : &values[copy->step];

@@ -30,6 +30,7 @@ struct plan {
     int argument_bytes;
     bool has_narrow_arguments; /* of under 32 bits, or in arrays */
     int group_size[3];         /* threads */
+    int resident_groups;       /* as in struct tiling */
     int64_t local_block_bytes; /* of local memory that the launch supplies to each group */
     bool uses_subgroups;       /* the hardware's, which must have SUBGROUP_ITEMS items each */
     bool fastmath;

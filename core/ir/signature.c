@@ -55,7 +55,7 @@ void signature_expect(const struct signature *signature, const int64_t *frame,
 {
     const struct function *kernel = signature->kernel;
     uint64_t values[MAX_FORMULA_STEPS];
-    formula_run(signature->formula, 0, frame, values);
+    formula_run(signature->formula, 0, signature->formula->steps.count, frame, values);
     for (int i = 0; i < kernel->param_count; i++) {
         const struct type *type = kernel->params[i]->type;
         for (int axis = 0; type->kind == TYPE_VIEW && axis < type->rank; axis++)

@@ -43,10 +43,15 @@ void signature_expect(const struct signature *signature, const int64_t *frame,
 /* Below this, a count or an offset fits in 32 bits with room to spare. */
 #define SMALL_LIMIT ((INT64_C(1) << 31) - (INT64_C(1) << 21))
 
+enum {
+    VIEW_ALIGNMENT = 16 /* the widest access of a GPU's thread */
+};
+
 /* Zero means unknown in every field, so that all zeros is the general variant. */
 struct view_facts {
-    uint8_t is_dense;  /* row-major with no gaps; axes of extent 1 do not count */
-    uint8_t unit_axis; /* if not dense: 1 + the last axis whose stride is 1 */
+    uint8_t is_dense;   /* row-major with no gaps; axes of extent 1 do not count */
+    uint8_t unit_axis;  /* if not dense: 1 + the last axis whose stride is 1 */
+    uint8_t is_aligned; /* element 0 is at a multiple of VIEW_ALIGNMENT bytes */
 };
 
 /* Compared as bytes. */

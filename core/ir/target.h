@@ -69,6 +69,14 @@ enum target_model {
     TARGET_REFERENCE,
 };
 
+/* What the cost models know of the device at hand. */
+struct capacity {
+    /* A CPU's threads or a GPU's multiprocessors, which tiles must keep busy. 0 for a CPU behind
+     * a GPU's interface, to which the cost model of neither applies. */
+    int units;
+    int64_t own_cache_bytes, shared_cache_bytes; /* a CPU core's second level, and its last */
+};
+
 /* Zero is the usual case in each field but the sizes. */
 struct target {
     enum target_model model;
@@ -79,7 +87,7 @@ struct target {
     int64_t max_declared_local_bytes;
 
     /* Lanes. */
-    int vector_bytes;
+    int vector_bytes, vector_registers;
     bool has_masked_moves; /* masked loads and stores, and gathers, are instructions */
 
     /* Threads. */

@@ -88,7 +88,7 @@ static void verify_block(const struct verifier *v, const struct ir_block *block)
         verify_uses(v, node, block, node->operands, node->operand_count);
         if (node->kind == IR_OP)
             verify_op(v, node);
-        if (node->kind == IR_STORE)
+        if (node->kind == IR_STORE && node->lanes == 1)
             require(v, node, node->operands[1]->type == node->array->type, "stores a wrong type");
         if (node->kind == IR_EXIT)
             verify_slots(v, block->owner, node->operands + 1);

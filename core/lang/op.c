@@ -189,8 +189,15 @@ static double (*const unary_functions[OP_COUNT])(double) = {
 };
 
 static double (*const binary_functions[OP_COUNT])(double, double) = {
-    [OP_MIN] = float_min,       [OP_COPYSIGN] = copysign, [OP_FDIM] = fdim,   [OP_FMOD] = fmod,
-    [OP_REMAINDER] = remainder, [OP_POW] = pow,           [OP_HYPOT] = hypot, [OP_ATAN2] = atan2,
+    [OP_TAME_MIN] = float_min,
+    [OP_MIN] = float_min,
+    [OP_COPYSIGN] = copysign,
+    [OP_FDIM] = fdim,
+    [OP_FMOD] = fmod,
+    [OP_REMAINDER] = remainder,
+    [OP_POW] = pow,
+    [OP_HYPOT] = hypot,
+    [OP_ATAN2] = atan2,
 };
 
 /* Computed in double. Rounding that to float is exact for + - * / and sqrt. */
@@ -212,7 +219,7 @@ static double evaluate_float(enum op op, const struct constant *x)
     case OP_LE: return a <= b;
     case OP_GT: return a > b;
     case OP_GE: return a >= b;
-    case OP_MAX: return -float_min(-a, -b);
+    case OP_MAX: case OP_TAME_MAX: return -float_min(-a, -b);
     case OP_MOD: return float_mod(x[0].type, a, b);
     case OP_FMA: return single ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
     case OP_RSQRT: case OP_ROUGH_RSQRT: return 1 / sqrt(a);

@@ -108,6 +108,10 @@ enum op_form {
     X(IS_FASTMATH, weft_is_fastmath, QUERY, ALL, true, NULL)                                  \
     X(ROUGH_DIV, weft_rough_div, BINARY, FLOAT, true, NULL)                                   \
     X(ROUGH_RSQRT, weft_rough_rsqrt, UNARY, FLOAT, true, NULL)                                \
+    /* For the passes alone: min and max where the first operand is no NaN, and the second no \
+     * signalling one. */                                                                     \
+    X(TAME_MIN, tame_min, BINARY, FLOAT, false, NULL)                                         \
+    X(TAME_MAX, tame_max, BINARY, FLOAT, false, NULL)                                         \
     /* For the host alone: the multiplier that replaces division by the operand. */           \
     X(RECIPROCAL, reciprocal, UNARY, UNSIGNED, false, NULL)
 

@@ -82,5 +82,15 @@ bool make_guard(struct ir_kernel *kernel, const struct polynomial *p, struct gua
  * either way. Gives `otherwise` if there is no launch. */
 bool launch_has_at_least(struct ir_kernel *kernel, const struct ir_node *value, int64_t least,
                          bool otherwise);
+/* Whether `p` is not negative in the launch at hand; likewise. False if there is none. */
+bool launch_satisfies(struct ir_kernel *kernel, struct polynomial p);
+/* As launch_has_at_least(), for a step of the formula. */
+bool step_is_at_least(struct ir_kernel *kernel, int step, int64_t least, bool otherwise);
+/* Whether a step is a multiple of `factor`, a power of two; likewise. False if there is no launch.
+ */
+bool launch_has_multiple(struct ir_kernel *kernel, int step, int factor);
+/* A step for `x op y`, where both are longs. */
+int step_with(struct ir_kernel *kernel, enum op op, int x, int y);
+int long_step(struct ir_kernel *kernel, int64_t value);
 
 #endif

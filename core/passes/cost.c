@@ -8,6 +8,7 @@ enum {
     GATHERED_LANE = 5,
     LOOPED_LANE = 4, /* in an operation that has no vector instruction */
     ATOMIC = 20,
+    UNSTREAMED = 6, /* a scalar's share in reading a line that a vector's store would skip */
     USUAL_TRIPS = 32,
 };
 
@@ -30,6 +31,8 @@ bool is_overwide(const struct ir_kernel *kernel, const struct ir_node *node)
 static int access_cost(const struct ir_kernel *kernel, const struct ir_node *node)
 {
     bool is_scattered = node->operands[node->operand_count - 1]->lanes > 1;
+    if (node->kind == IR_STORE && node->is_streaming && node->lanes == 1)
+        return UNSTREAMED;
     if (node->kind == IR_ATOMIC || node->lanes == 1)
         return node->kind == IR_ATOMIC && node->array->space == SPACE_GLOBAL ? ATOMIC : 1;
     if (is_scattered)

@@ -134,6 +134,13 @@ static struct ir_node *directed(struct rewriter *rw, const struct ir_node *old, 
     return negates ? ir_unary(rw->b, OP_NEG, value) : value;
 }
 
+/* The variable's own slot now only says where it ends if the count runs out. With steps of 1 that
+ * is known beforehand, so the slot need not count along. */
+static void hold_slot(const struct ir_node *slot, struct ir_node *last)
+{
+    slot->owner->operands[slot->index] = ir_loop_body(slot->owner)->yields[slot->index] = last;
+}
+
 static void build_counted(struct rewriter *rw, const struct ir_node *loop, const struct counting *c)
 {
     struct ir_builder *b = rw->b;
@@ -150,12 +157,18 @@ static void build_counted(struct rewriter *rw, const struct ir_node *loop, const
     for (int slot = 0; slot < loop->control->slot_count; slot++)
         rw->is_live[loop->control->params[slot]->id] |=
             rw->is_live[loop->control->results[slot]->id];
+    struct ir_node *last = ir_binary(b, OP_MAX, range[0], range[1]);
+    last = ir_convert(b, descends ? ir_unary(b, OP_NEG, last) : last, c->variable->type);
     struct ir_node *counter = rewrite_begin_loop(rw, loop, range)->counter;
+    const struct ir_node *slot = rewritten(rw, c->variable);
     counter->name = c->variable->name;
     counter = descends ? ir_unary(b, OP_NEG, counter) : counter;
     rewrite_as(rw, c->variable, ir_convert(b, counter, c->variable->type));
     rewrite_block(rw, ir_loop_body(loop));
     rewrite_end_loop(rw, loop);
+    if (ir_is_constant(range[2], 1) && slot && slot->kind == IR_PARAM &&
+        slot->owner == b->block->last)
+        hold_slot(slot, last);
 }
 
 static bool visit(struct rewriter *rw, struct ir_node *node)

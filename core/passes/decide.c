@@ -78,6 +78,74 @@ static bool decide_min_max(struct rewriter *rw, struct analysis *a, const struct
     return false;
 }
 
+/* A wrapped edge, mod(i - 1, n), is at most one period out, and so needs no division. */
+static bool decide_mod(struct rewriter *rw, struct analysis *a, const struct ir_node *node)
+{
+    struct context *at = context_of(a, node);
+    struct polynomial x = exact_value(a, node->operands[0], at);
+    struct polynomial n = exact_value(a, node->operands[1], at);
+    struct polynomial room = poly_offset(poly_subtract(n, x), -1);
+    if (!is_nonnegative(a, poly_add(x, 1, n), at, PROOF_GUARDED) ||
+        !is_nonnegative(a, poly_add(room, 1, n), at, PROOF_GUARDED))
+        return false;
+    struct ir_builder *b = rw->b;
+    struct ir_node **new = rewritten_operands(rw, node), *value = new[0];
+    if (!is_nonnegative(a, room, at, PROOF_STATIC))
+        value = ir_select(b, ir_binary(b, OP_LT, new[0], new[1]), value,
+                          ir_binary(b, OP_SUB, new[0], new[1]));
+    if (!is_nonnegative(a, x, at, PROOF_STATIC))
+        value = ir_select(b, ir_binary_with(b, OP_LT, new[0], 0),
+                          ir_binary(b, OP_ADD, new[0], new[1]), value);
+    return rewrite_as(rw, node, settle(rw, value));
+}
+
+/* So is (i + n - 1) % n, which is the same while it is not negative. */
+static bool is_wrap(struct analysis *a, const struct ir_node *node)
+{
+    if ((!ir_is_op(node, OP_MOD) && !ir_is_op(node, OP_REM)) || node->is_uniform ||
+        !scalar_in(node->type, SCALARS_INTEGER) || node->operands[1]->kind == IR_CONSTANT)
+        return false;
+    struct context *at = context_of(a, node);
+    return node->op == OP_MOD ||
+           is_nonnegative(a, exact_value(a, node->operands[0], at), at, PROOF_GUARDED);
+}
+
+static bool holds_loop(const struct ir_node *branch)
+{
+    for (int region = 0; region < 2; region++)
+        IR_WALK (node, &branch->control->regions[region])
+            if (node->kind == IR_LOOP)
+                return true;
+    return false;
+}
+
+/* Whether a test such as `i < m && j < n`, or its opposite, is settled by the launch's sizes. */
+static bool is_settled(struct analysis *a, const struct ir_node *test, bool outcome,
+                       struct context *at, int *fuel)
+{
+    if (--*fuel < 0 || test->is_uniform)
+        return false;
+    if (ir_is_op(test, OP_NOT))
+        return is_settled(a, test->operands[0], !outcome, at, fuel);
+    if (ir_is_op(test, outcome ? OP_AND : OP_OR))
+        return is_settled(a, test->operands[0], outcome, at, fuel) &&
+               is_settled(a, test->operands[1], outcome, at, fuel);
+    return compares_integers(test) && always_gives(a, test, outcome, at, PROOF_GUARDED);
+}
+
+/* Such a test is a habit from other languages, and would keep items from sharing the loop. */
+static void decide_range_test(struct rewriter *rw, struct analysis *a, const struct ir_node *branch)
+{
+    const struct ir_node *test = branch->operands[0];
+    if (branch->block->owner || ir_is_grouped(a->kernel) || !holds_loop(branch))
+        return;
+    for (int outcome = 0; outcome < 2; outcome++) {
+        int fuel = FUEL;
+        if (is_settled(a, test, outcome, NULL, &fuel))
+            rewrite_as(rw, test, settle(rw, ir_bool(rw->b, outcome)));
+    }
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     struct analysis *a = ((struct decider *)rw->pass)->analysis;
@@ -86,6 +154,10 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     if ((ir_is_op(node, OP_MIN) || ir_is_op(node, OP_MAX)) &&
         scalar_in(node->type, SCALARS_INTEGER))
         return decide_min_max(rw, a, node);
+    if (is_wrap(a, node))
+        return decide_mod(rw, a, node);
+    if (node->kind == IR_IF)
+        decide_range_test(rw, a, node);
     for (int outcome = 1; outcome >= 0 && compares_integers(node); outcome--)
         if (always_gives(a, node, outcome, context_of(a, node), PROOF_STATIC))
             return rewrite_as(rw, node, settle(rw, ir_bool(rw->b, outcome)));

@@ -60,7 +60,7 @@ static void add_term(struct arena *arena, struct offset *offset, const struct te
 static bool keeps_subscripts(const struct ir_kernel *kernel, const struct ir_array *array)
 {
     return kernel->target->model == TARGET_THREADS && ir_is_grouped(kernel) &&
-           array->space == SPACE_GLOBAL;
+           !kernel->tiling.threads[COLUMNS] && array->space == SPACE_GLOBAL;
 }
 
 static struct offset gather_terms(struct rewriter *rw, const struct ir_node *access)

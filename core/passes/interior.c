@@ -1,14 +1,10 @@
-/* Makes the body stand for a tile of consecutive items on the range's last axis: the coordinate
- * becomes the tile's first, plus a lane. One test picks between two copies of it. The edge copy is
- * predicated on the range's end. The interior copy runs where all lanes exist and each comparison
- * of the coordinate with a launch's sizes (a clamp, an edge guard, a bounds check) comes out as it
- * does mid-range; decide_comparisons() then removes those from it. */
-#include "passes/analysis.h"
-#include "passes/passes.h"
+/* Finds the test for a tile's being *interior*: in all its columns, each comparison of the
+ * coordinate with a launch's sizes (a clamp, a wrap, an edge guard, a bounds check) comes out as it
+ * does mid-range. Under that test, decide_comparisons() removes them. */
+#include "passes/tile.h"
 
 enum {
     MAX_CONDITIONS = 8,
-    LARGEST_COPIED_BODY = 4000, /* nodes; a second copy of more costs too much compile time */
     MID_RANGE = 1 << 20,
 };
 
@@ -17,7 +13,7 @@ struct splitter {
     const struct ir_node *coordinate;             /* the old one */
     struct polynomial conditions[MAX_CONDITIONS]; /* each is non-negative in the interior */
     int condition_count;
-    struct ir_node *item; /* the new coordinate */
+    bool has_test; /* one is from more than a clamp */
 };
 
 /* The coordinate's coefficient, if all else in `p` is uniform; else 0. */
@@ -53,8 +49,26 @@ static bool can_copy_rest(const struct splitter *s, const struct polynomial *p)
     return true;
 }
 
+/* The least that `p` can be over the trips of the loops whose counters it has, as in a window. */
+static struct polynomial over_counters(const struct splitter *s, struct polynomial p)
+{
+    for (int i = 0; i < p.count && !p.is_too_large; i++) {
+        struct term term = p.terms[i];
+        const struct ir_node *counter = term.atoms[0];
+        if (term.degree != 1 || counter->kind != IR_PARAM || counter->index != COUNTER_SLOT)
+            continue;
+        bool falls = term.coefficient < 0;
+        struct polynomial end = wrapped_value(s->analysis, ir_loop_range(counter->owner)[falls]);
+        p = poly_add(p, term.coefficient,
+                     poly_subtract(poly_offset(end, -falls), poly_atom(counter)));
+        i = -1;
+    }
+    return p;
+}
+
 static void require(struct splitter *s, struct polynomial condition)
 {
+    condition = over_counters(s, condition);
     if (!slope_of(s, &condition) || is_nonnegative(s->analysis, condition, NULL, PROOF_STATIC) ||
         s->condition_count == MAX_CONDITIONS || !can_copy_rest(s, &condition))
         return;
@@ -74,9 +88,11 @@ static void note_comparison(struct splitter *s, const struct ir_node *node)
     struct polynomial x = wrapped_value(s->analysis, node->operands[0]);
     struct polynomial y = wrapped_value(s->analysis, node->operands[1]);
     struct polynomial gap = poly_subtract(y, x);
-    if (!slope_of(s, &gap))
+    struct polynomial least = over_counters(s, gap);
+    if (!slope_of(s, &least))
         return;
-    bool is_less = mid_range_value(s, &gap) > 0, picks = node->op == OP_MIN || node->op == OP_MAX;
+    bool is_less = mid_range_value(s, &least) > 0, picks = node->op == OP_MIN || node->op == OP_MAX;
+    s->has_test |= !picks;
     bool is_strict = !picks && node->op != (is_less ? OP_LE : OP_LT);
     require(s, poly_offset(is_less ? gap : poly_negate(gap), -(wide_int)is_strict));
     if (scalar_in(node->operands[0]->type, SCALARS_UNSIGNED))
@@ -105,11 +121,11 @@ static struct ir_node *copy_uniform(struct rewriter *rw, const struct ir_node *v
 
 /* Whether a condition holds for every lane, which it does if it holds for the worst. */
 static struct ir_node *holds_for_tile(struct rewriter *rw, const struct polynomial *condition,
-                                      struct ir_node *first)
+                                      struct ir_node *first, int extent)
 {
     struct ir_builder *b = rw->b;
     int64_t slope = (int64_t)condition->terms[0].coefficient;
-    struct ir_node *worst = ir_binary_with(b, OP_ADD, first, slope > 0 ? 0 : b->kernel->lanes - 1);
+    struct ir_node *worst = ir_binary_with(b, OP_ADD, first, slope > 0 ? 0 : extent - 1);
     struct ir_node *rest = ir_long(b, 0);
     for (const struct term *term = condition->terms + 1; term < condition->terms + condition->count;
          term++) {
@@ -121,41 +137,14 @@ static struct ir_node *holds_for_tile(struct rewriter *rw, const struct polynomi
     return ir_binary(b, OP_LE, rest, ir_binary_with(b, OP_MUL, worst, slope));
 }
 
-static bool visit(struct rewriter *rw, struct ir_node *node)
+struct ir_node *is_interior(struct rewriter *rw, struct analysis *a, struct ir_node *first,
+                            int extent, bool counts_clamps)
 {
-    const struct splitter *s = rw->pass;
-    return node == s->coordinate && rewrite_as(rw, node, s->item);
-}
-
-bool split_interior(struct ir_kernel *kernel)
-{
-    struct splitter s = {analyse(kernel)};
-    struct rewriter rw;
-    struct ir_builder *b = &rw.builder;
-    rewriter_start(&rw, kernel, visit, &s);
-    find_conditions(&s, &rw);
-
-    struct ir_node *first = ir_coordinate(b, kernel->range_rank - 1);
-    struct ir_node *end = ir_binary(b, OP_ADD, first->operands[0], first->operands[1]);
-    struct ir_node *lane =
-        ir_add(b, &(struct ir_node){IR_LANE, SCALAR_I64, .index = kernel->lanes}, NULL, 0);
-    s.item = ir_binary(b, OP_ADD, first, lane);
-    struct ir_node *left = ir_binary(b, OP_SUB, end, first);
-    struct ir_node *is_interior = ir_binary_with(b, OP_GE, left, kernel->lanes);
-    for (int i = 0; i < s.condition_count; i++)
-        is_interior =
-            ir_binary(b, OP_AND, is_interior, holds_for_tile(&rw, &s.conditions[i], first));
-    bool is_copied = rw.old->node_count <= LARGEST_COPIED_BODY;
-
-    ir_begin_if(b, ir_unary(b, OP_NOT, is_copied ? is_interior : ir_bool(b, false)));
-    b->block->owner->control->is_rare = is_copied;
-    ir_begin_if(b, ir_binary(b, OP_LT, lane, left));
-    rewrite_block(&rw, &rw.old->root);
-    ir_end_then(b);
-    ir_begin_else(b, NULL, 0);
-    if (is_copied)
-        rewrite_block(&rw, &rw.old->root);
-    ir_end_if(b, NULL);
-    rewriter_finish(&rw);
-    return true;
+    struct splitter s = {a};
+    find_conditions(&s, rw);
+    struct ir_node *holds = ir_bool(rw->b, true);
+    for (int i = 0; i < s.condition_count && (counts_clamps || s.has_test); i++)
+        holds =
+            ir_binary(rw->b, OP_AND, holds, holds_for_tile(rw, &s.conditions[i], first, extent));
+    return holds;
 }

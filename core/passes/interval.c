@@ -162,6 +162,8 @@ static struct interval find_interval(struct analysis *a, const struct ir_node *v
         return of_carried(a, value);
     case IR_LANE:
         return (struct interval){0, value->index - 1};
+    case IR_COPY:
+        return (struct interval){0, a->kernel->tiling.copies[value->index] - 1};
     case IR_COORDINATE:
         return of_coordinate(a, value);
     case IR_OP:

@@ -1,10 +1,6 @@
 /* The memory that a body takes, and the refusal of a kernel that is too large for the device. */
 #include "passes/passes.h"
 
-enum {
-    LOCAL_ALIGNMENT = 16 /* the widest access of a GPU's thread */
-};
-
 struct array_list {
     VEC(struct ir_array *) arrays;
 };
@@ -52,7 +48,7 @@ void check_private_memory(const struct ir_kernel *kernel)
 void lay_out_local_memory(struct ir_kernel *kernel, int alignment)
 {
     struct array_list list = arrays_in(kernel, SPACE_LOCAL);
-    alignment = alignment > LOCAL_ALIGNMENT ? alignment : LOCAL_ALIGNMENT;
+    alignment = alignment > VIEW_ALIGNMENT ? alignment : VIEW_ALIGNMENT;
     kernel->local_bytes = 0;
     VEC_EACH (array, &list.arrays) {
         (*array)->byte_offset = (kernel->local_bytes + alignment - 1) / alignment * alignment;

@@ -1,6 +1,6 @@
-/* Wraps the body in loops over a run of tiles. A tile is as many items of one row as there are
- * lanes, or in a grouped kernel one group, and tiles are numbered in row-major order, except that
- * the kernel's `sweep_axis` is the fastest. */
+/* Wraps the body in loops over a run of tiles. A tile is one point of the range as the passes
+ * before have left it, or in a grouped kernel one group. Tiles are numbered in row-major order,
+ * except that the kernel's `sweep_axis` is the fastest. */
 #include "passes/cost.h"
 #include "passes/passes.h"
 
@@ -53,18 +53,11 @@ static struct ir_node *work_of(struct ir_builder *b, const struct ir_block *bloc
     return ir_binary_with(b, OP_ADD, work, straight);
 }
 
-/* How far the coordinate moves from one tile to the next. */
-static int tile_step(const struct ir_kernel *kernel, int axis)
-{
-    return axis == kernel->range_rank - 1 && !ir_is_grouped(kernel) ? kernel->lanes : 1;
-}
-
 static struct ir_node *tiles_along(struct ir_builder *b, int axis)
 {
     if (ir_is_grouped(b->kernel))
         return ir_on_host(b, ir_group_count(b, axis));
-    struct ir_node *length = ir_argument(b, b->kernel->length_steps[axis]);
-    return ir_on_host(b, ir_divide_up(b, length, ir_long(b, tile_step(b->kernel, axis))));
+    return ir_argument(b, b->kernel->length_steps[axis]);
 }
 
 static void describe_dispatch(struct rewriter *rw)
@@ -99,8 +92,7 @@ static void begin_sweeps(struct ir_builder *b, struct ir_node **run, struct ir_n
         if (axis == kernel->sweep_axis)
             continue;
         struct ir_node *count = tiles_along(b, axis);
-        struct ir_node *tile = axis == slowest ? sweep : ir_binary(b, OP_REM, sweep, count);
-        offsets[axis] = ir_binary_with(b, OP_MUL, tile, tile_step(kernel, axis));
+        offsets[axis] = axis == slowest ? sweep : ir_binary(b, OP_REM, sweep, count);
         sweep = ir_binary(b, OP_DIV, sweep, count);
     }
 }
@@ -127,10 +119,7 @@ bool map_tiles(struct ir_kernel *kernel)
         run[i] = ir_hardware(b, HARDWARE_FIRST_TILE + i);
     if (kernel->range_rank > 1)
         begin_sweeps(b, run, offsets);
-    int step = tile_step(kernel, kernel->sweep_axis);
-    for (int i = 0; i < 2; i++)
-        run[i] = ir_binary_with(b, OP_MUL, run[i], step);
-    offsets[kernel->sweep_axis] = ir_begin_counting(b, run[0], run[1], step);
+    offsets[kernel->sweep_axis] = ir_begin_counting(b, run[0], run[1], 1);
     rewrite_block(&rw, &rw.old->root);
     for (int loops = kernel->range_rank > 1 ? 2 : 1; loops > 0; loops--)
         ir_end_loop(b, NULL);

@@ -4,6 +4,7 @@
 
 #include "ir/rewrite.h"
 #include "passes/pipeline.h"
+#include "passes/remarks.h"
 
 /* Each gives whether it did anything beyond simplifying. */
 typedef bool pass_function(struct ir_kernel *kernel);
@@ -22,6 +23,7 @@ pass_function unroll_loops;
 pass_function decide_comparisons;
 pass_function accumulate_in_registers;
 pass_function end_loops_on_fault;
+pass_function tame_min_max;
 pass_function expand_library;
 pass_function fuse_multiply_add;
 pass_function flatten_accesses;
@@ -41,17 +43,30 @@ bool expand_collectives(struct ir_kernel *kernel, enum optimization optimization
 pass_function collect_by_shuffles;
 pass_function collect_in_memory;
 
+/* Plain kernels' tiles. Each pass follows the kernel's `tiling`. */
+pass_function unroll_windows;
+pass_function order_axes;
+pass_function level_loops;
+pass_function tile_items;
+pass_function jam;
+
 /* Lanes. */
 void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization);
+pass_function pack_operands;
+pass_function stream_stores;
 pass_function loop_over_short_axes;
 int best_sweep_axis(struct ir_kernel *kernel, enum optimization optimization);
-pass_function split_interior;
 pass_function align_strided_loops;
 pass_function split_at_barriers;
 pass_function widen;
 pass_function map_tiles;
 
 /* Threads. */
+void schedule_threads(struct ir_kernel *kernel, enum optimization optimization);
+pass_function stage_loops;
+pass_function stage_crosswise;
+pass_function stage_records;
+pass_function merge_accesses;
 pass_function unroll_partly;
 pass_function detect_loop_limit;
 pass_function load_early;

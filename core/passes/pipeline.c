@@ -78,6 +78,7 @@ static void optimise_one_item(struct ir_kernel *kernel)
     }
     bool has_variables = RUN(kernel, accumulate_in_registers);
     has_variables |= RUN(kernel, end_loops_on_fault);
+    RUN(kernel, tame_min_max);
     has_variables |= expand_all(kernel);
     if (has_variables)
         tidy(kernel);
@@ -95,19 +96,6 @@ static void prepare_group(struct ir_kernel *kernel, enum optimization optimizati
     check_local_memory(kernel);
 }
 
-static void schedule_threads(struct ir_kernel *kernel)
-{
-    if (ir_is_grouped(kernel))
-        RUN(kernel, narrow_barriers);
-    RUN(kernel, unroll_partly);
-    RUN(kernel, detect_loop_limit);
-    RUN(kernel, flatten_accesses);
-    RUN(kernel, narrow_integers);
-    RUN(kernel, load_early);
-    RUN(kernel, map_threads);
-    expand_all(kernel);
-}
-
 static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization optimization)
 {
     tidy(kernel);
@@ -118,7 +106,8 @@ static void prepare_for_hardware(struct ir_kernel *kernel, enum optimization opt
     if (kernel->target->model == TARGET_LANES)
         schedule_lanes(kernel, optimization);
     else
-        schedule_threads(kernel);
+        schedule_threads(kernel, optimization);
+    expand_all(kernel);
     RUN(kernel, saturate_conversions);
     RUN(kernel, emulate_atomics);
     RUN(kernel, work_around_optimizer);
@@ -147,12 +136,21 @@ static void compile(struct arena *arena, void *context)
         prepare_reference(kernel);
     else
         prepare_for_hardware(kernel, c->request->optimization);
+    if (kernel->wants_remarks)
+        RUN(kernel, simplify); /* so that nothing dead is reported */
+    remark_on_result(kernel, c->request->optimization);
     RUN(kernel, write_log);
     keep_body(kernel);
     check_features(kernel);
     lay_out_local_memory(kernel, kernel->target->vector_bytes);
     kernel->scratch = arena;
     c->result = arena_copy(arena, kernel, sizeof *kernel);
+}
+
+struct capacity usual_capacity(const struct target *target)
+{
+    return target->model == TARGET_THREADS ? (struct capacity){128}
+                                           : (struct capacity){8, 1 << 20, 32 << 20};
 }
 
 struct ir_kernel *pipeline_run(struct arena *arena, const struct variant_request *request)
@@ -165,6 +163,9 @@ struct ir_kernel *pipeline_run(struct arena *arena, const struct variant_request
         .target = request->target,
         .facts = request->facts,
         .frame = request->frame,
+        .capacity = request->capacity,
+        .ignores_cost = request->optimization == OPTIMIZE_REGARDLESS,
+        .wants_remarks = request->wants_remarks,
         .lanes = 1,
     };
     weft_status status = arena_try(arena, compile, &c);

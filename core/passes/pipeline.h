@@ -3,8 +3,7 @@
 #define WEFT_PASSES_PIPELINE_H
 
 #include "ir/signature.h"
-
-struct target;
+#include "ir/target.h"
 
 enum optimization {
     OPTIMIZE_NOTHING, /* no scheduling, and so scalar code */
@@ -20,7 +19,12 @@ struct variant_request {
     const int64_t *frame;
     const struct target *target;
     enum optimization optimization;
+    struct capacity capacity;
+    bool wants_remarks;
 };
+
+/* What to assume when no device is open. */
+struct capacity usual_capacity(const struct target *target);
 
 /* Reads the unit's trees and never writes them, so it needs no lock. */
 struct ir_kernel *pipeline_run(struct arena *arena, const struct variant_request *request);

@@ -1,29 +1,13 @@
 /* Chooses the axis along which a CPU's thread goes from tile to tile. Along a row, memory is read
  * in order. But where a long loop reads what depends on the column and not on the row, as b[k, j]
  * does, going down the column finds all of that still in the cache. */
-#include "passes/analysis.h"
+#include "passes/dependence.h"
 #include "passes/passes.h"
 
 /* With fewer trips, a tile's own strided loads and stores would cost more than is saved. */
 enum {
-    FEWEST_TRIPS = 128,
-    ON_COUNTER = 1 << MAX_RANK
+    FEWEST_TRIPS = 128
 };
-
-/* By id: bit `axis` for each coordinate that a value is computed from, and ON_COUNTER. */
-static unsigned *find_dependences(const struct ir_kernel *kernel)
-{
-    unsigned *on = NEW_ARRAY(kernel->arena, unsigned, (size_t)kernel->body->node_count);
-    IR_WALK (node, &kernel->body->root) {
-        if (node->kind == IR_COORDINATE)
-            on[node->id] = 1U << node->index;
-        for (int i = 0; i < node->operand_count; i++)
-            on[node->id] |= on[node->operands[i]->id];
-        if (node->kind == IR_LOOP && node->control->counter)
-            on[node->control->counter->id] = ON_COUNTER;
-    }
-    return on;
-}
 
 static bool is_in_long_loop(struct ir_kernel *kernel, const struct ir_node *node)
 {
@@ -38,7 +22,7 @@ int best_sweep_axis(struct ir_kernel *kernel, enum optimization optimization)
     int last = kernel->range_rank - 1;
     if (last == 0)
         return 0;
-    const unsigned *on = find_dependences(kernel);
+    const unsigned *on = find_dependences(kernel, NULL);
     unsigned column = 1U << last, row = column / 2;
     IR_WALK (node, &kernel->body->root)
         if (node->kind == IR_LOAD && node->array->space == SPACE_GLOBAL &&

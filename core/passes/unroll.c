@@ -1,12 +1,16 @@
 /* Unrolls a loop of known length when that lets a private array become values, when it is tiny,
- * when it is a short one over local memory, or when the user asks. */
+ * when it is a short one over local memory, or when the user asks. In a plain kernel it also
+ * unrolls a *window*, a small nest that reads buffers, so that neighbouring items can share loads.
+ */
 #include "passes/promote.h"
 
 enum {
     BARRIER_SIZE = 32,
     COLLECTIVE_SIZE = 512,
     TINY_SIZE = 48,
-    COOPERATING_SIZE = 1024,   /* a tile's row, or the levels of a group's tree */
+    COOPERATING_SIZE = 1024, /* a tile's row, or the levels of a group's tree */
+    WINDOW_SIZE = 1536,
+    MOST_WINDOW_TRIPS = 16,
     LARGEST_SIZE = 16 << 10,   /* of one unrolled loop, in nodes */
     LARGEST_BODY = 128 << 10,  /* past this, nothing more is unrolled */
     MOST_TRIPS_WITH_EXITS = 32 /* each exit nests the rest one deeper */
@@ -15,6 +19,7 @@ enum {
 struct unroller {
     bool *is_static; /* by id: constant, once the loops around it are unrolled */
     bool *is_wanted; /* by id: a subscript of a promotable array depends on it */
+    bool opens_windows;
     bool did_unroll;
 };
 
@@ -87,6 +92,27 @@ static int64_t block_size(const struct unroller *u, const struct ir_block *block
     return size > LARGEST_SIZE ? LARGEST_SIZE + 1 : size;
 }
 
+/* The size of a nest of loops once all are unrolled; over WINDOW_SIZE if one cannot be. */
+static int64_t window_size(const struct ir_node *loop)
+{
+    int64_t trips = loop->control->counter ? ir_trip_count(ir_loop_range(loop)) : -1, size = 0;
+    if (trips < 0 || trips > MOST_WINDOW_TRIPS || ir_loop_body(loop)->has_exit)
+        return WINDOW_SIZE + 1;
+    IR_EACH (node, ir_loop_body(loop))
+        size += node->kind == IR_LOOP ? window_size(node) : 1;
+    IR_WALK (node, ir_loop_body(loop))
+        size += node->block->owner->kind == IR_IF;
+    return size > WINDOW_SIZE ? size : size * trips;
+}
+
+static bool is_window(const struct ir_node *loop)
+{
+    bool loads = false;
+    IR_WALK (node, ir_loop_body(loop))
+        loads |= node->kind == IR_LOAD && node->array->space == SPACE_GLOBAL;
+    return loads && window_size(loop) <= WINDOW_SIZE;
+}
+
 static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, int64_t trips)
 {
     const struct unroller *u = rw->pass;
@@ -95,6 +121,8 @@ static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, i
     if (trips > LARGEST_SIZE || rw->b->body->node_count > LARGEST_BODY ||
         (ir_loop_body(loop)->has_exit && trips > MOST_TRIPS_WITH_EXITS))
         return false;
+    if (u->opens_windows)
+        return is_window(loop);
     bool is_wanted = loop->control->wants_unroll || u->is_wanted[loop->control->counter->id];
     return trips * block_size(u, ir_loop_body(loop), (trips + 1) / 2) <=
            (is_wanted                                               ? LARGEST_SIZE
@@ -154,6 +182,13 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         return false;
     unroll(rw, node, range, trips);
     return ((struct unroller *)rw->pass)->did_unroll = true;
+}
+
+bool unroll_windows(struct ir_kernel *kernel)
+{
+    struct unroller u = {.opens_windows = true};
+    rewrite_kernel(kernel, visit, &u);
+    return u.did_unroll;
 }
 
 bool unroll_loops(struct ir_kernel *kernel)

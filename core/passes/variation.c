@@ -143,7 +143,7 @@ static bool is_same_for_group(const struct ir_node *node)
 
 static void spread_node(struct spreader *s, const struct ir_node *node)
 {
-    if (s->origin == FROM_ITEM && is_same_for_group(node))
+    if (node->kind == IR_ANY || (s->origin == FROM_ITEM && is_same_for_group(node)))
         return;
     if (any_varies(s, node->operands, node->operand_count))
         set(s, node, node->kind == IR_OP ? of_op(s, node) : arbitrary);

@@ -37,10 +37,13 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         widen_if(w, node);
     else if (node->kind == IR_LOOP)
         widen_loop(w, node);
+    else if (node->kind == IR_ANY)
+        rewrite_as(rw, node,
+                   any_lane(w, ir_binary(w->b, OP_AND, w->mask, vector_of(w, node->operands[0]))));
     else if (ir_is_pure(node))
         return w->variation[node->id].is_arbitrary && widen_op(w, node);
     else
-        return widen_effect(w, node);
+        return widen_chunk(w, node) || widen_effect(w, node);
     return true;
 }
 
@@ -54,6 +57,7 @@ bool widen(struct ir_kernel *kernel)
             NEW_ARRAY(kernel->scratch, const struct ir_array *, (size_t)kernel->arrays.count),
     };
     rewriter_start(&w.rw, kernel, visit, &w);
+    choose_chunks(&w);
     w.mask = ir_constant(w.b, (struct constant){SCALAR_BOOL, true}, w.lanes);
     if (w.rw.old->lane)
         rewrite_as(&w.rw, w.rw.old->lane, ir_long(w.b, 0));

@@ -14,6 +14,7 @@ struct widener {
     const struct variation *variation;
     struct ir_node *mask;                /* the lanes that are running */
     const struct ir_array **wide_arrays; /* by the id of a private array: one for all lanes */
+    struct chunk **chunks;               /* by old id */
 };
 
 /* The new value of an old one, as a vector. */
@@ -22,6 +23,12 @@ struct ir_node *any_lane(struct widener *w, struct ir_node *mask);
 
 /* widen_effects.c: accesses, checks and prints. */
 bool widen_effect(struct widener *w, const struct ir_node *node);
+/* One lane of an old value. */
+struct ir_node *lane_of(struct widener *w, const struct ir_node *old, struct ir_node *lane,
+                        int depth);
+/* widen_runs.c: gathers and scatters that can be whole vectors and shuffles. */
+void choose_chunks(struct widener *w);
+bool widen_chunk(struct widener *w, const struct ir_node *access);
 /* widen_control.c */
 void widen_if(struct widener *w, const struct ir_node *node);
 void widen_loop(struct widener *w, const struct ir_node *old);

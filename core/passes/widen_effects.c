@@ -7,19 +7,14 @@ enum {
     DEEPEST_RECOMPUTATION = 4
 };
 
-static bool is_long(enum scalar type)
-{
-    return type == SCALAR_I64 || type == SCALAR_U64;
-}
-
-/* One lane of an old value. Index arithmetic is done again on scalars, so that reporting a fault
+/* Index arithmetic is done again on scalars, so that reporting a fault
  * does not keep a 64-bit vector alive. */
-static struct ir_node *lane_of(struct widener *w, const struct ir_node *old, struct ir_node *lane,
-                               int depth)
+struct ir_node *lane_of(struct widener *w, const struct ir_node *old, struct ir_node *lane,
+                        int depth)
 {
     struct ir_builder *b = w->b;
     struct variation variation = w->variation[old->id];
-    if (variation.is_arbitrary && old->kind == IR_OP && is_long(old->type) &&
+    if (variation.is_arbitrary && old->kind == IR_OP && scalar_in(old->type, SCALARS_INTEGER) &&
         depth < DEEPEST_RECOMPUTATION) {
         struct ir_node *operands[MAX_OP_OPERANDS];
         for (int i = 0; i < old->operand_count; i++)

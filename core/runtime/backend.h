@@ -21,8 +21,9 @@ struct device_info {
     int64_t memory_bytes;
     char driver[128]; /* its name and version */
     int64_t max_buffer_bytes;
-    int compute_units;           /* threads of a CPU, multiprocessors of a GPU */
-    const struct target *target; /* which also has the limits on a group */
+    int compute_units;                           /* threads of a CPU, multiprocessors of a GPU */
+    int64_t own_cache_bytes, shared_cache_bytes; /* as in struct capacity; 0 if unknown */
+    const struct target *target;                 /* which also has the limits on a group */
 };
 
 struct address {

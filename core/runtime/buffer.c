@@ -79,6 +79,7 @@ void buffer_summarize(weft_buffer *buffer)
     else if ((buffer->end_byte - buffer->first_byte) / smallest_scalar(element) >= SMALL_LIMIT)
         buffer->is_small = false;
     buffer->facts = find_facts(buffer);
+    buffer->facts.is_aligned = buffer->offset % VIEW_ALIGNMENT == 0;
 }
 
 weft_status buffer_describe(weft_device *device, weft_type type, const weft_shape *shape,

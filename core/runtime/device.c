@@ -193,3 +193,15 @@ weft_status weft_device_count(const char *backend, int *count)
     const struct backend_row *row = backend_find(backend);
     return row && !backend_check_present(row) ? row->backend->count_devices(count) : error_status();
 }
+
+struct capacity device_capacity(const weft_device *device)
+{
+    const struct device_info *info = &device->info;
+    struct capacity usual = usual_capacity(info->target);
+    bool emulates_gpu = info->target->model == TARGET_THREADS && !info->is_gpu;
+    return (struct capacity){
+        emulates_gpu ? 0 : info->compute_units,
+        info->own_cache_bytes ? info->own_cache_bytes : usual.own_cache_bytes,
+        info->shared_cache_bytes ? info->shared_cache_bytes : usual.shared_cache_bytes,
+    };
+}

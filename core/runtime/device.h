@@ -29,4 +29,6 @@ weft_status device_check(const weft_device *device);
 void device_retain(weft_device *device);
 void device_release(weft_device *device);
 
+struct capacity device_capacity(const weft_device *device);
+
 #endif

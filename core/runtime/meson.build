@@ -9,6 +9,7 @@ weft_sources += files(
   'eviction.c',
   'extents.c',
   'heap.c',
+  'inspect.c',
   'instance.c',
   'launch.c',
   'module.c',

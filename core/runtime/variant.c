@@ -10,7 +10,7 @@
 
 /* Once this many rest on relations between sizes, the next rests on none, and serves all. */
 enum {
-    MAX_SPECIAL_VARIANTS = 8
+    MAX_SPECIAL_VARIANTS = 32
 };
 
 static bool has_facts(const struct variant *variant, const struct binding *binding)
@@ -133,7 +133,8 @@ static struct variant *variant_new(const struct instance *instance, weft_device 
     variant->kernel_name = instance->info->name;
     struct job job = {
         device,
-        {instance->signature, *facts, frame, device->info.target, device->optimization},
+        {instance->signature, *facts, frame, device->info.target, device->optimization,
+         device_capacity(device)},
         variant,
     };
     struct arena scratch = {0};

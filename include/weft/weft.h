@@ -304,6 +304,10 @@ WEFT_API WEFT_CHECKED weft_status weft_kernel_resolve(weft_kernel *kernel, const
  * driver. Buffers may be given as WEFT_ARG_ARRAY. */
 WEFT_API char *weft_emit(weft_kernel *kernel, const char *backend, const weft_shape *range,
                          const weft_arg *args, int count);
+/* Likewise, what the compiler does to the launch and what prevents more, as lines of the form
+ * "file:line: remark". They are for people: the wording may change in any release. */
+WEFT_API char *weft_explain(weft_kernel *kernel, const char *backend, const weft_shape *range,
+                            const weft_arg *args, int count);
 
 #ifdef __cplusplus
 }
