@@ -127,7 +127,8 @@ Test(passes, only_live_results_of_a_divergent_loop_are_blended)
 {
     const struct trial *t = run_source(MAP("float a = x[i], b = 0; int k = 0; while (a < 4) { b = "
                                            "a * b + 1; a += b; k++; } y[i] = k;"));
-    cr_expect_eq(count_usual(t, is_vector_select), 1);
+    const int *copies = t->kernel->tiling.copies;
+    cr_expect_eq(count_usual(t, is_vector_select), copies[ROWS] * copies[COLUMNS]);
 }
 
 Test(passes, nofuse_forbids_fusing)
@@ -144,7 +145,7 @@ Test(passes, threads_go_down_columns_that_share_a_long_loop)
     const char *source =
         "@kernel void k(float c[m, n], const float a[m, p], const float b[p, n]) @ndrange(m, n) {"
         "    auto [i, j] = @index(global);"
-        "    for (long k = 0; k < p; k++) c[i, j] += a[i, k] * b[k, j];"
+        "    for (long k = 0; k < p; k++) c[i, j] += (k + i) * b[k, j];"
         "}";
     cr_expect_eq(run_source(source)->kernel->sweep_axis, 0);
     cr_expect_eq(run((struct trial){source, {{0}, {0, 4}, {4, 0}}})->kernel->sweep_axis, 1);
