@@ -116,8 +116,9 @@ struct symbol {
     int index;
     int rank; /* of a view parameter, or of the array that a typedef names */
     bool is_const, is_view;
-    bool is_local;  /* @localmem */
-    bool is_extent; /* a parameter that an extent reads, which makes it a read-only long */
+    bool is_library; /* so a module's own name may hide it */
+    bool is_local;   /* @localmem */
+    bool is_extent;  /* a parameter that an extent reads, which makes it a read-only long */
 
     struct symbol *previous;            /* visible, and declared just before */
     struct symbol *hidden, *hidden_tag; /* what its name meant before */
@@ -159,9 +160,10 @@ struct module {
     int slot_count;
     node_list items; /* NODE_DECLAREs and NODE_STATIC_ASSERTs, in order */
     VEC(const struct decl *) prototypes;
-    bool is_library;
+    bool is_library; /* the part being parsed, and afterwards the last */
 };
 
+/* May be called again, for a part that sees what the earlier ones have declared. */
 void parse_module(struct arena *arena, struct module *module, const struct token *tokens);
 /* All of `tokens` as a type, or as a name with generic arguments, in the module's scope. The tokens
  * must hold no brace or semicolon, so that they declare nothing. */

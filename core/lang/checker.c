@@ -103,7 +103,8 @@ void fail_undeclared(struct checker *c, const struct node *name)
     const char *text = name->token->text;
     struct suggestion suggestion = {text};
     for (const struct symbol *symbol = name->visible; symbol; symbol = symbol->previous)
-        suggestion_offer(&suggestion, symbol->name);
+        if (module_find(&c->unit->module, symbol->name, strlen(symbol->name)) || symbol->level)
+            suggestion_offer(&suggestion, symbol->name);
     const char *advice = advice_for(c->arena, text);
     if (advice)
         FAIL(c, name, "%s", advice);

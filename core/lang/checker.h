@@ -32,6 +32,8 @@ struct binding {
 
 struct unit {
     struct module module;
+    struct module_tokens tokens;
+    int library_items; /* the first of the module's, which are checked only as they are used */
     struct binding *bindings;
     VEC(struct kernel_info) kernels;
     struct map types; /* those that unit_find_type() has found, by their text */

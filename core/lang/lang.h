@@ -45,6 +45,10 @@ struct unit *unit_parse(struct arena *arena, const char *name, const char *text,
                         const struct preprocess_options *options);
 /* Parses a file of the embedded library, such as "math/exp.weft". */
 struct unit *unit_parse_library(struct arena *arena, const char *path);
+/* The same, then the `user` unit again, which must outlive it, and then `joint`: source that
+ * defines what the library has only declared, in terms of the user's functions. */
+struct unit *unit_parse_joined(struct arena *arena, const char *path, const struct unit *user,
+                               const char *joint);
 /* Checks all that can be checked without knowing generics. Without this, a function is checked
  * when first asked for. */
 void unit_check(struct arena *arena, struct unit *unit);

@@ -198,7 +198,7 @@ static void parse_attributes(struct parser *p, struct decl *decl)
 static void declare_function(struct parser *p, struct decl *decl, bool is_definition)
 {
     struct symbol *symbol = scope_word(p, decl->token)->symbol;
-    if (!symbol || symbol->kind != SYMBOL_FUNCTION)
+    if (!scope_holds(p, symbol) || symbol->kind != SYMBOL_FUNCTION)
         symbol = scope_declare(p, SYMBOL_FUNCTION, decl->token);
     else if (is_definition && symbol->decl->body_end)
         fail_at(p->arena, decl->token->at,

@@ -96,6 +96,8 @@ struct node *node_with(struct parser *p, enum node_kind kind, const struct token
 /* scope.c */
 void scope_add_keywords(struct parser *p);
 /* Never NULL. */
+/* Whether the symbol, which may be NULL, was declared in the present scope. */
+bool scope_holds(const struct parser *p, const struct symbol *symbol);
 const struct word *scope_word(const struct parser *p, const struct token *token);
 void scope_open(struct parser *p);
 void scope_close(struct parser *p);

@@ -43,6 +43,7 @@ struct preprocessor {
     size_t source_bytes;
     int include_count;
     const struct token *tokens;
+    struct text libraries; /* an #include for each that the module asks for */
 };
 
 static const struct source *decode_source(struct preprocessor *pp, const struct source_file *file,
@@ -211,7 +212,9 @@ static void obey_include(const struct directive *directive)
                 MAX_INCLUDES);
     struct source_file file = include_find(pp->scratch, &include);
     const char *identity = source_identity(pp->scratch, &file);
-    if (!map_get(&pp->once_only, identity, strlen(identity)))
+    if (file.is_embedded && file.length && !pp->root.is_embedded)
+        text_format(&pp->libraries, "#include <%s>\n", file.path);
+    else if (!map_get(&pp->once_only, identity, strlen(identity)))
         open_input(pp, file, include.at);
 }
 
@@ -428,24 +431,32 @@ static void make_tokens(struct arena *arena, void *context)
     pp->tokens = arena_copy(arena, tokens.items, (size_t)tokens.count * sizeof *tokens.items);
 }
 
-static const struct token *preprocess_file(struct arena *arena, struct source_file file,
-                                           const struct preprocess_options *options)
+static struct module_tokens preprocess_file(struct arena *arena, struct source_file file,
+                                            const struct preprocess_options *options)
 {
     struct arena scratch = {0};
-    struct preprocessor pp = {arena, &scratch, file};
+    struct preprocessor pp = {arena, &scratch, file, .libraries = {arena}};
     if (options)
         pp.options = *options;
     weft_status status = arena_try(arena, make_tokens, &pp);
     arena_free(&scratch);
     if (status)
         arena_leave(arena);
-    return pp.tokens;
+    struct source_file list = {"<libraries>", pp.libraries.chars, pp.libraries.length, true};
+    return (struct module_tokens){list.length ? preprocess_file(arena, list, NULL).own : NULL,
+                                  pp.tokens};
+}
+
+struct module_tokens preprocess_module(struct arena *arena, const char *name, const char *text,
+                                       size_t length, const struct preprocess_options *options)
+{
+    return preprocess_file(arena, (struct source_file){name, text, length}, options);
 }
 
 const struct token *preprocess(struct arena *arena, const char *name, const char *text,
                                size_t length, const struct preprocess_options *options)
 {
-    return preprocess_file(arena, (struct source_file){name, text, length}, options);
+    return preprocess_module(arena, name, text, length, options).own;
 }
 
 const struct token *preprocess_library(struct arena *arena, const char *path)
@@ -453,5 +464,5 @@ const struct token *preprocess_library(struct arena *arena, const char *path)
     struct source_file file = source_find_embedded(path);
     if (!file.bytes)
         arena_fail(arena, WEFT_ERROR_SYSTEM, "this build of Weft lacks its library file %s", path);
-    return preprocess_file(arena, file, NULL);
+    return preprocess_file(arena, file, NULL).own;
 }

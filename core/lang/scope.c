@@ -1,6 +1,8 @@
 /* Names and scopes. One hash table maps each name to what it means now. The visible symbols form a
  * list, newest first, and each remembers what it hid, so that closing a scope undoes it. A tag
- * has a name space of its own, as in C, and also takes the bare name if that is free. */
+ * has a name space of its own, as in C, and also takes the bare name if that is free. A library's
+ * names lie outside the module's, which hide them, and its reserved ones cannot be seen from there.
+ */
 #include "lang/parser.h"
 
 static const char *const specifier_keywords[] = {
@@ -66,10 +68,16 @@ void scope_add_keywords(struct parser *p)
         add_scalar_name(p, scalar_names[i].name, scalar_names[i].scalar);
 }
 
+static bool is_reserved(const char *name)
+{
+    return !strncmp(name, "weft_", 5) || !strncmp(name, "WEFT_", 5);
+}
+
 const struct word *scope_word(const struct parser *p, const struct token *token)
 {
     static const struct word unknown;
-    if (token->kind != TOKEN_NAME && token->kind != TOKEN_AT_NAME)
+    if ((token->kind != TOKEN_NAME && token->kind != TOKEN_AT_NAME) ||
+        (!p->module->is_library && is_reserved(token->text)))
         return &unknown;
     const struct word *word = map_get(&p->module->words, token->text, strlen(token->text));
     return word ? word : &unknown;
@@ -78,7 +86,7 @@ const struct word *scope_word(const struct parser *p, const struct token *token)
 const struct symbol *module_find(const struct module *module, const char *name, size_t length)
 {
     const struct word *word = map_get(&module->words, name, length);
-    return word ? word->symbol : NULL;
+    return word && (module->is_library || !is_reserved(name)) ? word->symbol : NULL;
 }
 
 void scope_open(struct parser *p)
@@ -100,13 +108,13 @@ void scope_close(struct parser *p)
 
 struct symbol *symbol_new(struct parser *p, enum symbol_kind kind, const struct token *name)
 {
-    if (!p->module->is_library &&
-        (!strncmp(name->text, "weft_", 5) || !strncmp(name->text, "WEFT_", 5)))
+    if (!p->module->is_library && is_reserved(name->text))
         fail_at(p->arena, name->at,
                 "names that start with '%.5s' are reserved; choose another name for '%s'",
                 name->text, name->text);
     struct symbol *symbol = NEW(p->arena, struct symbol);
     *symbol = (struct symbol){.kind = kind, .name = name->text, .token = name, .level = p->level};
+    symbol->is_library = p->module->is_library;
     symbol->slot = p->level ? (*p->slot_count)++ : p->module->slot_count++;
     return symbol;
 }
@@ -131,11 +139,16 @@ static _Noreturn void fail_redeclared(struct parser *p, const struct symbol *sym
             first.source ? first.source->name : "", first.line);
 }
 
+bool scope_holds(const struct parser *p, const struct symbol *symbol)
+{
+    return symbol && symbol->level == p->level && symbol->is_library == p->module->is_library;
+}
+
 void scope_add(struct parser *p, struct symbol *symbol)
 {
     struct word *word = make_visible(p, symbol);
     const struct symbol *earlier = word->symbol;
-    if (earlier && earlier->level == p->level && earlier != word->tag) {
+    if (scope_holds(p, earlier) && earlier != word->tag) {
         /* C allows a typedef to be repeated; the checker compares the two. */
         if (earlier->kind != SYMBOL_TYPEDEF || symbol->kind != SYMBOL_TYPEDEF)
             fail_redeclared(p, symbol, earlier);
@@ -147,10 +160,10 @@ void scope_add(struct parser *p, struct symbol *symbol)
 void scope_add_tag(struct parser *p, struct symbol *symbol)
 {
     struct word *word = make_visible(p, symbol);
-    if (word->tag && word->tag->level == p->level)
+    if (scope_holds(p, word->tag))
         fail_redeclared(p, symbol, word->tag);
     word->tag = symbol;
-    if (!word->symbol || word->symbol->level < p->level)
+    if (!scope_holds(p, word->symbol))
         word->symbol = symbol;
 }
 

@@ -30,7 +30,17 @@ struct preprocess_options {
     const char *const *include_dirs;
 };
 
-/* The tokens of a module, ending with TOKEN_END. Copies what it keeps into `arena`. */
+/* Both lists end with TOKEN_END. The <weft/...> libraries that a module includes are preprocessed
+ * by themselves, so that its macros cannot reach into them. */
+struct module_tokens {
+    const struct token *libraries; /* NULL if there are none */
+    const struct token *own;
+};
+
+/* Copies what it keeps into `arena`. */
+struct module_tokens preprocess_module(struct arena *arena, const char *name, const char *text,
+                                       size_t length, const struct preprocess_options *options);
+/* Only its own. */
 const struct token *preprocess(struct arena *arena, const char *name, const char *text,
                                size_t length, const struct preprocess_options *options);
 /* The same for a file of the embedded library, whose "quoted" includes are its neighbours. */

@@ -75,11 +75,24 @@ static struct kernel_info describe_kernel(struct arena *arena, const struct decl
                                 decl};
 }
 
-static struct unit *parse_unit(struct arena *arena, const struct token *tokens, bool is_library)
+static void parse_part(struct arena *arena, struct unit *unit, const struct token *tokens,
+                       bool is_library)
 {
-    struct unit *unit = NEW(arena, struct unit);
     unit->module.is_library = is_library;
-    parse_module(arena, &unit->module, tokens);
+    if (tokens)
+        parse_module(arena, &unit->module, tokens);
+}
+
+static void parse_users_parts(struct arena *arena, struct unit *unit, struct module_tokens tokens)
+{
+    unit->tokens = tokens;
+    parse_part(arena, unit, tokens.libraries, true);
+    unit->library_items = unit->module.items.count;
+    parse_part(arena, unit, tokens.own, false);
+}
+
+static struct unit *finish_unit(struct arena *arena, struct unit *unit)
+{
     unit->bindings = NEW_ARRAY(arena, struct binding, (size_t)unit->module.slot_count);
     VEC_EACH (item, &unit->module.items) {
         const struct decl *decl = (*item)->symbol ? (*item)->symbol->decl : NULL;
@@ -92,12 +105,26 @@ static struct unit *parse_unit(struct arena *arena, const struct token *tokens, 
 struct unit *unit_parse(struct arena *arena, const char *name, const char *text, size_t length,
                         const struct preprocess_options *options)
 {
-    return parse_unit(arena, preprocess(arena, name, text, length, options), false);
+    struct unit *unit = NEW(arena, struct unit);
+    parse_users_parts(arena, unit, preprocess_module(arena, name, text, length, options));
+    return finish_unit(arena, unit);
 }
 
 struct unit *unit_parse_library(struct arena *arena, const char *path)
 {
-    return parse_unit(arena, preprocess_library(arena, path), true);
+    struct unit *unit = NEW(arena, struct unit);
+    parse_part(arena, unit, preprocess_library(arena, path), true);
+    return finish_unit(arena, unit);
+}
+
+struct unit *unit_parse_joined(struct arena *arena, const char *path, const struct unit *user,
+                               const char *joint)
+{
+    struct unit *unit = NEW(arena, struct unit);
+    parse_part(arena, unit, preprocess_library(arena, path), true);
+    parse_users_parts(arena, unit, user->tokens);
+    parse_part(arena, unit, preprocess(arena, "<operator>", joint, strlen(joint), NULL), true);
+    return finish_unit(arena, unit);
 }
 
 static bool has_all_defaults(const struct decl *decl)
@@ -130,8 +157,8 @@ void unit_check(struct arena *arena, struct unit *unit)
 {
     struct root root;
     struct checker *c = start(&root, arena, unit);
-    VEC_EACH (item, &unit->module.items)
-        check_item(c, *item);
+    for (int i = unit->library_items; i < unit->module.items.count; i++)
+        check_item(c, unit->module.items.items[i]);
     VEC_EACH (prototype, &unit->module.prototypes)
         probe_attempt(c, check_prototype, *prototype);
 }
