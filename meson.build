@@ -37,6 +37,7 @@ subdir('core/ir')
 subdir('core/passes')
 subdir('core/emit')
 subdir('core/runtime')
+subdir('core/algorithms')
 subdir('shaders')
 subdir('backends')
 

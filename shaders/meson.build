@@ -1,6 +1,19 @@
 # The standard library, built into libweft. The compiler names a file by its path from here.
 shader_files = files('runtime/copy.weft')
 shader_files += files(
+  'algorithms/all.weft',
+  'algorithms/folds.weft',
+  'algorithms/histogram.weft',
+  'algorithms/keys.weft',
+  'algorithms/matmul.weft',
+  'algorithms/operator.weft',
+  'algorithms/reduce.weft',
+  'algorithms/scan.weft',
+  'algorithms/search.weft',
+  'algorithms/select.weft',
+  'algorithms/sort.weft',
+)
+shader_files += files(
   'math/basic.weft',
   'math/common.weft',
   'math/convert.weft',

@@ -80,6 +80,7 @@ const struct function *kernel_instantiate(struct arena *arena, struct unit *unit
                                           const struct kernel_info *kernel,
                                           struct generic_value *generics);
 
+bool unit_has_function(const struct unit *unit, const char *name);
 /* The ordinary function `name`, or NULL. If it is generic, its one generic is `type`. */
 const struct function *unit_function(struct arena *arena, struct unit *unit, const char *name,
                                      const struct type *type);

@@ -277,13 +277,19 @@ const struct function *kernel_instantiate(struct arena *arena, struct unit *unit
         ->function;
 }
 
+bool unit_has_function(const struct unit *unit, const char *name)
+{
+    const struct symbol *symbol = module_find(&unit->module, name, strlen(name));
+    return symbol && symbol->kind == SYMBOL_FUNCTION && !symbol->decl->is_kernel &&
+           symbol->decl->body;
+}
+
 const struct function *unit_function(struct arena *arena, struct unit *unit, const char *name,
                                      const struct type *type)
 {
-    const struct symbol *symbol = module_find(&unit->module, name, strlen(name));
-    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->decl->is_kernel ||
-        !symbol->decl->body)
+    if (!unit_has_function(unit, name))
         return NULL;
+    const struct symbol *symbol = module_find(&unit->module, name, strlen(name));
     struct root root;
     struct generic_value generics[MAX_GENERICS] = {{type != NULL, type}};
     return instantiate(start(&root, arena, unit), symbol->decl, generics, (struct location){0})

@@ -63,6 +63,14 @@ static bool keeps_subscripts(const struct ir_kernel *kernel, const struct ir_arr
            !kernel->tiling.threads[COLUMNS] && array->space == SPACE_GLOBAL;
 }
 
+/* So that accesses to neighbouring elements are still seen to be such. */
+static struct polynomial with_constant_apart(const struct ir_node *subscript)
+{
+    if (!ir_is_op(subscript, OP_ADD) || subscript->operands[1]->kind != IR_CONSTANT)
+        return poly_atom(subscript);
+    return poly_offset(poly_atom(subscript->operands[0]), (int64_t)subscript->operands[1]->bits);
+}
+
 static struct offset gather_terms(struct rewriter *rw, const struct ir_node *access)
 {
     const struct flattener *f = rw->pass;
@@ -71,7 +79,7 @@ static struct offset gather_terms(struct rewriter *rw, const struct ir_node *acc
         const struct ir_node *old = access->operands[ir_first_subscript(access) + axis];
         struct polynomial subscript =
             old->kind != IR_CONSTANT && keeps_subscripts(rw->b->kernel, access->array)
-                ? poly_atom(old)
+                ? with_constant_apart(old)
                 : wrapped_value(f->analysis, old);
         struct ir_node *stride = ir_argument(rw->b, access->array->stride_steps[axis]);
         for (int i = 0; i < subscript.count; i++)

@@ -42,6 +42,8 @@ weft_status buffer_describe(weft_device *device, weft_type type, const weft_shap
                             weft_buffer *out);
 weft_buffer *buffer_allocate(weft_device *device, weft_type type, const weft_shape *shape,
                              bool zeroed);
+/* Whether weft_buffer_reshape() can give this shape, which has as many elements. */
+bool buffer_can_reshape(const weft_buffer *buffer, const weft_shape *shape);
 void buffer_summarize(weft_buffer *buffer);
 
 static inline struct address buffer_address(const weft_buffer *buffer)

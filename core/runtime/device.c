@@ -24,6 +24,8 @@ void device_release(weft_device *device)
         return;
     if (device->copier)
         module_destroy(device->copier);
+    if (device->algorithms)
+        module_destroy(device->algorithms);
     stream_close(&device->stream);
     device->backend->close(device->native);
     free(device);

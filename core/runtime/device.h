@@ -19,9 +19,7 @@ struct weft_device {
     struct cache cache;
     struct stream stream;
     _Atomic unsigned variant_count;
-    /* The kernels behind strided copies. Set atomically at first need; it holds no count on the
-     * device. */
-    weft_module *copier;
+    weft_module *copier, *algorithms; /* see library_module() */
 };
 
 /* Fails if the device is NULL or inherited. */

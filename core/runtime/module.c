@@ -17,7 +17,7 @@ weft_status module_try(weft_module *module, void (*work)(struct arena *, void *)
     return status;
 }
 
-static weft_status module_check(const weft_module *module)
+weft_status module_check(const weft_module *module)
 {
     return module ? process_check(module->generation) : null_handle("module");
 }
@@ -75,6 +75,7 @@ struct origin {
     const char *name;
     const char *text; /* NULL to read the file `name` */
     struct preprocess_options options;
+    const struct unit *user; /* that a library is joined to */
 };
 
 static struct source_file find_source(struct arena *arena, const struct origin *origin)
@@ -103,7 +104,10 @@ static void parse_source(struct arena *arena, void *context)
 static void parse_library(struct arena *arena, void *context)
 {
     const struct origin *origin = context;
-    origin->module->unit = unit_parse_library(arena, origin->name);
+    origin->module->joint = origin->text;
+    origin->module->unit = origin->user
+                               ? unit_parse_joined(arena, origin->name, origin->user, origin->text)
+                               : unit_parse_library(arena, origin->name);
     define_kernels(arena, origin->module);
 }
 
@@ -123,9 +127,28 @@ static weft_module *module_new(weft_device *device, void (*parse)(struct arena *
     return module;
 }
 
-weft_module *module_from_library(weft_device *device, const char *path)
+weft_module *library_module(weft_device *device, weft_module **place, const char *path)
 {
-    return module_new(device, parse_library, &(struct origin){.name = path});
+    weft_module *known = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+    if (known)
+        return known;
+    weft_module *made = module_new(device, parse_library, &(struct origin){.name = path});
+    if (!made ||
+        __atomic_compare_exchange_n(place, &known, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return made;
+    module_destroy(made);
+    return known;
+}
+
+weft_module *module_joined(weft_module *user, const char *path, const char *joint)
+{
+    weft_module **place = &user->joined;
+    while (*place && strcmp((*place)->joint, joint) != 0)
+        place = &(*place)->joined;
+    if (!*place)
+        *place = module_new(user->device, parse_library,
+                            &(struct origin){.name = path, .text = joint, .user = user->unit});
+    return *place;
 }
 
 /* A longer struct, from a later header, is fine as long as it asks for nothing new. */
@@ -190,6 +213,8 @@ weft_module *weft_check_file(const char *path, const weft_options *options)
 
 void module_destroy(weft_module *module)
 {
+    if (module->joined)
+        module_destroy(module->joined);
     if (module->device)
         stream_settle(&module->device->stream);
     for (struct instance *instance = module->instances; instance; instance = instance->older)

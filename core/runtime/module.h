@@ -29,10 +29,18 @@ struct weft_module {
     struct definition *definitions;
     struct map kernels; /* by the text that asked for them */
     struct instance *instances;
+    weft_module *joined; /* a list of the libraries that are joined to a user's module */
+    const char *joint;
 };
 
-/* A module of the embedded library, checked only as it is used. It holds no count on the device. */
-weft_module *module_from_library(weft_device *device, const char *path);
+/* A module of the embedded library, checked only as it is used, and made in `place` at first need.
+ * It holds no count on the device. */
+weft_module *library_module(weft_device *device, weft_module **place, const char *path);
+/* Likewise, as unit_parse_joined() makes it. Call it under the user's module's lock; that module
+ * then owns it, and must keep `joint`. */
+weft_module *module_joined(weft_module *user, const char *path, const char *joint);
+/* Fails if the module is NULL or inherited. */
+weft_status module_check(const weft_module *module);
 void module_destroy(weft_module *module);
 /* Runs the front end on the module's arena, under its lock. */
 weft_status module_try(weft_module *module, void (*work)(struct arena *, void *), void *context);

@@ -51,19 +51,6 @@ static void merge_axes(struct copy *copy)
     copy->rank = kept;
 }
 
-static weft_module *copier_of(weft_device *device)
-{
-    weft_module *known = __atomic_load_n(&device->copier, __ATOMIC_ACQUIRE);
-    if (known)
-        return known;
-    weft_module *made = module_from_library(device, "runtime/copy.weft");
-    if (!made || __atomic_compare_exchange_n(&device->copier, &known, made, false, __ATOMIC_ACQ_REL,
-                                             __ATOMIC_ACQUIRE))
-        return made;
-    module_destroy(made);
-    return known;
-}
-
 static weft_buffer view_of_words(const struct copy *copy, int side, int rank)
 {
     weft_buffer view = {
@@ -89,7 +76,8 @@ static weft_status copy_words(const struct copy *copy)
     if (to.facts.is_dense && from.facts.is_dense)
         return stream_copy(&to.device->stream, buffer_address(&to), buffer_address(&from),
                            to.bytes);
-    weft_kernel *kernel = weft_kernel_get(copier_of(to.device), rank == 3 ? "copy_3" : "copy_8");
+    weft_module *copier = library_module(to.device, &to.device->copier, "runtime/copy.weft");
+    weft_kernel *kernel = weft_kernel_get(copier, rank == 3 ? "copy_3" : "copy_8");
     return weft_launch(kernel, &to, &from);
 }
 

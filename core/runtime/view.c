@@ -133,6 +133,11 @@ static bool find_strides(const weft_buffer *old, weft_buffer *view)
     return true;
 }
 
+bool buffer_can_reshape(const weft_buffer *buffer, const weft_shape *shape)
+{
+    return !buffer->bytes || find_strides(buffer, &(weft_buffer){.shape = *shape});
+}
+
 weft_buffer *weft_buffer_reshape(const weft_buffer *buffer, weft_shape shape)
 {
     weft_buffer view;

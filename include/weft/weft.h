@@ -37,10 +37,12 @@ extern "C++" {
 }
 #define WEFT_CAST_(type, value) (static_cast<type>(value))
 #define WEFT_SCALAR_(number) (reinterpret_cast<weft_type>(number))
+#define WEFT_OPERATOR_(number) (reinterpret_cast<weft_operator>(number))
 extern "C" {
 #else
 #define WEFT_CAST_(type, value) ((type)(value))
 #define WEFT_SCALAR_(number) ((weft_type)(number))
+#define WEFT_OPERATOR_(number) ((weft_operator)(number))
 #endif
 
 #define WEFT_MAX_RANK 8
@@ -263,6 +265,64 @@ typedef struct weft_arg {
 WEFT_API WEFT_CHECKED weft_status weft_launch_args(weft_kernel *kernel, const weft_shape *range,
                                                    const weft_arg *args, int count);
 WEFT_API WEFT_CHECKED weft_status weft_fill_arg(weft_buffer *buffer, weft_arg value);
+
+/* ---- Algorithms ----
+ *
+ * These are queued like launches, and leave their results in buffers, so nothing waits. A single
+ * result goes to a buffer of rank 0. Any strides will do, and an output may overlap an input. Float
+ * results repeat exactly from run to run on one device. */
+
+/* How two elements become one: a constant from this list, or from weft_operator_get(). */
+typedef const struct weft_operator_handle *weft_operator;
+
+#define WEFT_SUM WEFT_OPERATOR_(1)
+#define WEFT_MIN WEFT_OPERATOR_(2) /* these four ignore NaN, unless all are NaN */
+#define WEFT_MAX WEFT_OPERATOR_(3)
+#define WEFT_ARGMIN WEFT_OPERATOR_(4) /* for reductions: the first such position, as an i64 */
+#define WEFT_ARGMAX WEFT_OPERATOR_(5)
+
+/* The module's function `T name(T a, T b)`, which must be associative and need not commute.
+ * `identity` is the WEFT_ARG() that leaves any other operand as it is. The module owns the result.
+ */
+WEFT_API weft_operator weft_operator_get(weft_module *module, const char *name, weft_arg identity);
+
+/* Of all elements, in row-major order; or along one axis, which `out` lacks. A sum is made in the
+ * type of `out`, which may be wider than that of `in`. */
+WEFT_API WEFT_CHECKED weft_status weft_reduce(weft_buffer *out, const weft_buffer *in,
+                                              weft_operator op);
+WEFT_API WEFT_CHECKED weft_status weft_reduce_axis(weft_buffer *out, const weft_buffer *in,
+                                                   int axis, weft_operator op);
+/* The sum of the products of two buffers of one shape. */
+WEFT_API WEFT_CHECKED weft_status weft_dot(weft_buffer *out, const weft_buffer *x,
+                                           const weft_buffer *y);
+/* c[m, n] = a[m, p] b[p, n]. All three may have a first axis more, for a batch. */
+WEFT_API WEFT_CHECKED weft_status weft_matmul(weft_buffer *c, const weft_buffer *a,
+                                              const weft_buffer *b);
+/* Counts the elements in equal bins from `lo` to `hi`. Only the last bin includes its upper end. */
+WEFT_API WEFT_CHECKED weft_status weft_histogram(weft_buffer *counts, const weft_buffer *in,
+                                                 double lo, double hi);
+
+/* The rest work on buffers of rank 1. */
+
+/* out[i] combines in[0] to in[i], or if exclusive, the identity and in[0] to in[i - 1]. */
+WEFT_API WEFT_CHECKED weft_status weft_scan(weft_buffer *out, const weft_buffer *in,
+                                            weft_operator op);
+WEFT_API WEFT_CHECKED weft_status weft_scan_exclusive(weft_buffer *out, const weft_buffer *in,
+                                                      weft_operator op);
+/* Copies the elements whose flag is not 0 to the start of `out`, in order, as far as it has room.
+ * `count`, an i64, gets the number of such flags. */
+WEFT_API WEFT_CHECKED weft_status weft_select(weft_buffer *out, weft_buffer *count,
+                                              const weft_buffer *in, const weft_buffer *flags);
+
+/* Sorts are stable and ascending, with NaN last. `values` are of any type, and `order` is i64. */
+WEFT_API WEFT_CHECKED weft_status weft_sort(weft_buffer *keys);
+WEFT_API WEFT_CHECKED weft_status weft_sort_by_key(weft_buffer *keys, weft_buffer *values);
+WEFT_API WEFT_CHECKED weft_status weft_argsort(weft_buffer *order, const weft_buffer *keys);
+/* For each query, as an i64, how many of `sorted` are below it; or, are not above it. */
+WEFT_API WEFT_CHECKED weft_status weft_lower_bound(weft_buffer *places, const weft_buffer *sorted,
+                                                   const weft_buffer *queries);
+WEFT_API WEFT_CHECKED weft_status weft_upper_bound(weft_buffer *places, const weft_buffer *sorted,
+                                                   const weft_buffer *queries);
 
 /* ---- Describing kernels, for tools and bindings ---- */
 

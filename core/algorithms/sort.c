@@ -1,0 +1,131 @@
+/* A radix sort, from the lowest byte up, back and forth between the buffers and one copy of each.
+ */
+#include "algorithms/keys.h"
+
+enum {
+    DIGITS = 256,
+    SPAN = 1 << 14, /* keys that share a column of counts */
+    LONGEST_SMALL_SORT = 1 << 22,
+    TILE_BYTES = 24 << 10, /* of local memory, for a tile's keys and where they came from */
+    COUNTER_BYTES = 11 << 10,
+};
+
+struct sorter {
+    struct call *call;
+    weft_kernel *count, *move;
+    weft_buffer *keys[2], *values[2], *counts; /* from, and to */
+};
+
+/* How many keys each item of a GPU's group holds; 0 for the CPU's kernels. */
+static int keys_per_item(const struct call *call, int key_bytes, bool has_values)
+{
+    int64_t room = call->device->description.local_memory_bytes - COUNTER_BYTES;
+    int keys = !has_many_threads(call) ? 0 : is_test(call) ? 2 : 16;
+    while (keys && (int64_t)keys * DIGITS * (key_bytes + 2 * has_values) >
+                       (room < TILE_BYTES ? room : TILE_BYTES))
+        keys /= 2;
+    return keys;
+}
+
+static void choose_kernels(struct sorter *s, weft_type type, bool has_values)
+{
+    struct key_order order = key_order_of(type);
+    int64_t n = element_count(s->keys[0]);
+    int bytes = (int)weft_type_size(type), keys = keys_per_item(s->call, bytes, has_values),
+        span = SPAN;
+    /* Shorter spans fill a GPU sooner, but their counts must stay small beside the keys. */
+    if (keys && (is_test(s->call) || (n < LONGEST_SMALL_SORT && bytes >= 4)))
+        span = is_test(s->call) ? 2 * keys * DIGITS : SPAN / 4;
+    s->counts = scratch(s->call, n <= UINT32_MAX ? WEFT_U32 : WEFT_U64,
+                        WEFT_SHAPE(DIGITS, pieces(n, span)));
+    s->count = kernel_named(s->call, "count_%s<%d, %d, %d>", keys ? "tiles" : "spans",
+                            order.is_signed, order.mantissa_bits, span);
+    s->move = keys ? kernel_named(s->call, "move_tiles<%d, %d, %d, %d, %d>", order.is_signed,
+                                  order.mantissa_bits, has_values, span, keys)
+                   : kernel_named(s->call, "move_spans<%d, %d, %d, %d>", order.is_signed,
+                                  order.mantissa_bits, has_values, span);
+}
+
+static weft_status run_passes(const struct sorter *s, int passes)
+{
+    weft_buffer *places =
+        s->counts ? in_shape(s->call, s->counts, WEFT_SHAPE(element_count(s->counts))) : NULL;
+    for (int pass = 0; pass < passes; pass++) {
+        int from = pass % 2, shift = 8 * pass;
+        if (weft_launch(s->count, s->counts, s->keys[from], shift) ||
+            weft_scan_exclusive(places, places, WEFT_SUM) ||
+            weft_launch(s->move, s->keys[!from], s->values[!from], s->keys[from], s->values[from],
+                        s->counts, shift))
+            return error_status();
+    }
+    if (passes % 2 && (weft_copy(s->keys[0], s->keys[1]) || weft_copy(s->values[0], s->values[1])))
+        return error_status();
+    return WEFT_OK;
+}
+
+/* `values` may be NULL. */
+static weft_status sort(struct call *call, const weft_buffer *keys, weft_buffer *values)
+{
+    if (element_count(keys) < 2)
+        return WEFT_OK;
+    struct sorter s = {call, .keys = {as_bits(call, keys)}};
+    s.values[0] = values ? values : scratch(call, WEFT_U32, WEFT_SHAPE(0));
+    if (!s.keys[0] || !s.values[0])
+        return error_status();
+    s.keys[1] = scratch(call, s.keys[0]->type, keys->shape);
+    s.values[1] = s.keys[1] ? scratch(call, s.values[0]->type, s.values[0]->shape) : NULL;
+    if (!s.values[1])
+        return error_status();
+    choose_kernels(&s, keys->type, values != NULL);
+    return run_passes(&s, (int)weft_type_size(keys->type));
+}
+
+static weft_status check_keys(const struct call *call, const weft_buffer *keys)
+{
+    struct named named = {"keys", keys};
+    return expect_rank(call, named, 1) ? error_status()
+                                       : expect_scalars(call, named, SCALARS_ALL, "numbers");
+}
+
+weft_status weft_sort(weft_buffer *keys)
+{
+    struct call call;
+    return call_end(&call, CALL_BEGIN(&call, {"keys", keys}) || check_keys(&call, keys) ||
+                               sort(&call, keys, NULL));
+}
+
+/* Views that interleave, such as two columns of one array, cannot be told from ones that overlap.
+ * So the keys are then sorted apart, and written last. */
+static weft_status sort_by_key(struct call *call, weft_buffer *keys, weft_buffer *values)
+{
+    const weft_buffer *apart = apart_from(call, keys, values);
+    if (!apart || sort(call, apart, values))
+        return error_status();
+    return apart == keys ? WEFT_OK : weft_copy(keys, apart);
+}
+
+weft_status weft_sort_by_key(weft_buffer *keys, weft_buffer *values)
+{
+    struct call call;
+    return call_end(&call, CALL_BEGIN(&call, {"keys", keys}, {"values", values}) ||
+                               check_keys(&call, keys) ||
+                               expect_shape(&call, (struct named){"values", values}, keys->shape) ||
+                               sort_by_key(&call, keys, values));
+}
+
+static weft_status argsort(struct call *call, weft_buffer *order, const weft_buffer *keys)
+{
+    weft_buffer *copy = scratch(call, keys->type, keys->shape);
+    if (weft_copy(copy, keys) || weft_launch(kernel_named(call, "number"), order))
+        return error_status();
+    return sort(call, copy, order);
+}
+
+weft_status weft_argsort(weft_buffer *order, const weft_buffer *keys)
+{
+    struct call call;
+    struct named named = {"order", order};
+    return call_end(&call, CALL_BEGIN(&call, named, {"keys", keys}) || check_keys(&call, keys) ||
+                               expect_shape(&call, named, keys->shape) ||
+                               expect_type(&call, named, WEFT_I64) || argsort(&call, order, keys));
+}
