@@ -1,5 +1,6 @@
 # The standard library, built into libweft. The compiler names a file by its path from here.
 shader_files = files('runtime/copy.weft')
+shader_files += files('weft/random.weft')
 shader_files += files(
   'algorithms/all.weft',
   'algorithms/folds.weft',
