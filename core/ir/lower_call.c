@@ -5,6 +5,7 @@
 void bind_to(struct lowering *l, const struct variable *variable, struct binding binding)
 {
     binding.place.name = variable->name;
+    binding.is_spare = false;
     if (binding.value && !binding.value->name && binding.value->kind != IR_CONSTANT)
         binding.value->name = variable->name;
     map_put(l->b->arena, &l->bindings, &variable, sizeof variable,
@@ -22,7 +23,7 @@ void bind_initialised(struct lowering *l, const struct variable *variable, struc
 {
     /* A value made in one case of a switch cannot reach the next. */
     bool can_stand_in =
-        !variable->is_written && l->b->block != l->call.case_body &&
+        (!variable->is_written || value.is_spare) && l->b->block != l->call.case_body &&
         (variable->type->kind == TYPE_SCALAR ? value.value != NULL : value.place.storage != NULL);
     if (!can_stand_in) {
         struct place place = place_private(l, variable->name, variable->type);
@@ -89,6 +90,7 @@ struct binding lower_call(struct lowering *l, const struct expr *call)
     for (int i = 0; i < callee->param_count; i++)
         if (is_view(callee->params[i]))
             bind_view(l, callee->params[i], arguments[i].place, call->operands[i]->at);
+    move_to(l, call->at);
     return lower_body(l, callee);
 }
 
@@ -99,13 +101,17 @@ struct binding lower_body(struct lowering *l, const struct function *function)
     struct location at = l->b->at;
     l->b->may_fuse &= !function->nofuse;
     l->call = (struct activation){.is_inbounds = (caller.is_inbounds || function->inbounds) &&
-                                                 !checks_everything(l)};
+                                                 !checks_everything(l),
+                                  .body = l->b->block};
+    l->call.keeps_location =
+        l->is_library || (function->is_library && function != l->b->kernel->function);
     l->call.flags[JUMP_RETURN] = new_flag(l, "returned");
     if (function->result->kind != TYPE_VOID)
-        l->call.result = place_private(l, function->name, function->result);
+        l->call.result = (struct binding){
+            .place = place_private(l, function->name, function->result), .is_spare = true};
     lower_statement(l, function->body);
 
-    struct binding result = {.place = l->call.result};
+    struct binding result = l->call.result;
     l->call = caller;
     l->b->may_fuse = caller_may_fuse;
     l->b->at = at;

@@ -3,7 +3,7 @@
 
 void move_to(struct lowering *l, struct location at)
 {
-    if (!l->is_library && at.source)
+    if (!l->call.keeps_location && at.source)
         l->b->at = at;
 }
 
@@ -26,7 +26,7 @@ struct binding read_place(struct lowering *l, struct place place, const struct t
         return original;
     struct place copy = place_private(l, NULL, type);
     place_assign(l, copy, original);
-    return (struct binding){.place = copy};
+    return (struct binding){.place = copy, .is_spare = true};
 }
 
 static struct binding lower_read(struct lowering *l, const struct expr *expr)
@@ -35,6 +35,9 @@ static struct binding lower_read(struct lowering *l, const struct expr *expr)
         return bound_to(l, expr->variable);
     struct place place = lower_place(l, expr);
     move_to(l, expr->at);
+    const struct variable *owner = own_variable_of(expr);
+    if (!is_scalar(expr->type) && owner && !owner->is_written)
+        return (struct binding){.place = place};
     return read_place(l, place, expr->type);
 }
 
@@ -64,7 +67,7 @@ static struct binding lower_op(struct lowering *l, const struct expr *expr)
     place_begin_elements(l, &element, operands, expr->operand_count);
     place_store(l, element, apply(l, expr->op, element.element->scalar, operands));
     place_end_elements(l, result.rank);
-    return (struct binding){.place = result};
+    return (struct binding){.place = result, .is_spare = true};
 }
 
 static struct binding lower_conditional(struct lowering *l, const struct expr *expr)
@@ -86,6 +89,20 @@ static struct binding lower_conditional(struct lowering *l, const struct expr *e
     return result;
 }
 
+/* A value that is about to be stored to `target`, and so needs no copy if they cannot overlap. */
+static struct binding lower_source(struct lowering *l, const struct expr *expr, struct place target)
+{
+    bool is_place =
+        expr->kind == EXPR_VARIABLE || expr->kind == EXPR_MEMBER || expr->kind == EXPR_SUBSCRIPT;
+    if (!is_place || is_scalar(expr->type))
+        return lower_value(l, expr);
+    struct place place = lower_place(l, expr);
+    move_to(l, expr->at);
+    if (place.storage != target.storage && (place_is_private(place) || place_is_private(target)))
+        return (struct binding){.place = place};
+    return read_place(l, place, expr->type);
+}
+
 static struct binding lower_assign(struct lowering *l, const struct expr *expr)
 {
     const struct type *type = expr->operands[0]->type;
@@ -93,7 +110,7 @@ static struct binding lower_assign(struct lowering *l, const struct expr *expr)
     struct binding old = expr->gives_old ? read_place(l, target.place, type) : (struct binding){0};
     const struct binding *outer = l->old_value;
     l->old_value = &target;
-    struct binding value = lower_value(l, expr->operands[1]);
+    struct binding value = lower_source(l, expr->operands[1], target.place);
     l->old_value = outer;
     move_to(l, expr->at);
     place_assign(l, target.place, value);
@@ -141,7 +158,7 @@ static struct binding lower_aggregate(struct lowering *l, const struct expr *exp
         struct binding value = lower_value(l, expr->operands[i]);
         place_assign(l, part_at(l, result, expr->offsets[i], expr->operands[i]->type), value);
     }
-    return (struct binding){.place = result};
+    return (struct binding){.place = result, .is_spare = true};
 }
 
 static struct ir_node **lower_scalars(struct lowering *l, const struct expr *const *exprs,

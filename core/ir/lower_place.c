@@ -64,6 +64,14 @@ static struct place lower_subscripts(struct lowering *l, const struct expr *expr
     return place;
 }
 
+const struct variable *own_variable_of(const struct expr *expr)
+{
+    while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_SUBSCRIPT)
+        expr = expr->operands[0];
+    const struct variable *variable = expr->kind == EXPR_VARIABLE ? expr->variable : NULL;
+    return variable && variable->type->kind != TYPE_VIEW && !variable->is_local ? variable : NULL;
+}
+
 struct place lower_place(struct lowering *l, const struct expr *expr)
 {
     switch (expr->kind) {

@@ -176,13 +176,24 @@ static unsigned lower_switch(struct lowering *l, const struct stmt *stmt)
     return all_jumps & ~JUMP_SET(JUMP_BREAK);
 }
 
+/* An array or struct that is returned under no condition is handed over where it lies. */
+static void lower_result(struct lowering *l, const struct expr *expr)
+{
+    bool hands_over = l->b->block == l->call.body && expr->type->kind != TYPE_SCALAR;
+    const struct variable *own = expr->kind == EXPR_VARIABLE ? own_variable_of(expr) : NULL;
+    struct binding value = hands_over && own && own->is_written
+                               ? (struct binding){.place = lower_place(l, expr), .is_spare = true}
+                               : lower_value(l, expr);
+    if (hands_over)
+        l->call.result = value;
+    else if (l->call.result.place.storage)
+        place_assign(l, l->call.result.place, value);
+}
+
 static unsigned lower_jump(struct lowering *l, enum jump jump, const struct expr *result)
 {
-    if (result) {
-        struct binding value = lower_value(l, result);
-        if (l->call.result.storage)
-            place_assign(l, l->call.result, value);
-    }
+    if (result)
+        lower_result(l, result);
     ir_set(l->b, l->call.flags[jump], ir_bool(l->b, true));
     return JUMP_SET(jump);
 }

@@ -28,6 +28,7 @@ struct place {
 struct binding {
     struct ir_node *value; /* a scalar that never changes; else NULL */
     struct place place;
+    bool is_spare; /* nothing else names the place, so a variable may take it over */
 };
 
 enum jump {
@@ -40,12 +41,14 @@ enum jump {
 /* The state of one inlined call. */
 struct activation {
     const struct ir_array *flags[JUMP_COUNT]; /* set once that jump has been taken */
-    struct place result;
+    struct binding result;
+    const struct ir_block *body;      /* what runs directly in it is under no condition */
     const struct ir_block *loop_body; /* of the loop that a `break` would leave */
     /* Variables declared in a case are visible in the next, so they live in the switch's block. */
     const struct ir_block *case_body;
     struct ir_block *switch_block;
     bool is_inbounds;
+    bool keeps_location; /* so that what a library does is reported at the call */
 };
 
 struct lowering {
@@ -89,8 +92,11 @@ void place_begin_elements(struct lowering *l, struct place *to, struct binding *
                           int count);
 void place_end_elements(struct lowering *l, int rank);
 bool place_is_immutable(struct place place);
+bool place_is_private(struct place place);
 
 /* lower_place.c */
+/* The variable that a place is part of, unless that is a view or local memory; else NULL. */
+const struct variable *own_variable_of(const struct expr *expr);
 struct place lower_place(struct lowering *l, const struct expr *expr);
 
 /* lower_expr.c */

@@ -122,14 +122,27 @@ void place_assign(struct lowering *l, struct place to, struct binding from)
     place_end_elements(l, rank);
 }
 
-bool place_is_immutable(struct place place)
+/* All the arrays behind a place are in one space. NULL if there are none. */
+static const struct ir_array *first_array(struct place place)
 {
     const struct storage *storage = place.storage;
     for (const struct type *type = place.element; !storage->array; storage = storage->members) {
         if (type->member_count == 0)
-            return true;
+            return NULL;
         type = type->members[0].type;
         type = type->element ? type->element : type;
     }
-    return storage->array->is_immutable;
+    return storage->array;
+}
+
+bool place_is_immutable(struct place place)
+{
+    const struct ir_array *array = first_array(place);
+    return !array || array->is_immutable;
+}
+
+bool place_is_private(struct place place)
+{
+    const struct ir_array *array = first_array(place);
+    return array && array->space == SPACE_PRIVATE;
 }

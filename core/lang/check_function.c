@@ -91,7 +91,7 @@ void function_start(struct checker *c)
         .extent_names = names,      .extent_name_count = decl->extents.count,
         .inbounds = decl->inbounds, .nofuse = decl->nofuse,
         .fastmath = decl->fastmath, .least_rank = 1,
-        .greatest_rank = MAX_RANK,
+        .greatest_rank = MAX_RANK,  .is_library = decl->symbol->is_library,
     };
 }
 

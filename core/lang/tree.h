@@ -159,6 +159,7 @@ struct function {
     const struct extent_name *extent_names;
     int extent_name_count;
     const struct stmt *body;
+    bool is_library;
 
     /* These hold for the function's own body and for all that it calls. */
     bool inbounds, nofuse, fastmath;
