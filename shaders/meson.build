@@ -34,6 +34,22 @@ shader_files += files(
   'math/remainder.weft',
   'math/trig.weft',
 )
+shader_files += files(
+  'weft/linalg.weft',
+  'weft/linalg/build.weft',
+  'weft/linalg/cholesky.weft',
+  'weft/linalg/common.weft',
+  'weft/linalg/eigh.weft',
+  'weft/linalg/jacobi.weft',
+  'weft/linalg/lu.weft',
+  'weft/linalg/products.weft',
+  'weft/linalg/qr.weft',
+  'weft/linalg/rearrange.weft',
+  'weft/linalg/reduce.weft',
+  'weft/linalg/svd.weft',
+  'weft/linalg/swap.weft',
+  'weft/linalg/where.weft',
+)
 
 weft_sources += custom_target(
   'shaders',

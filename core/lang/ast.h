@@ -44,10 +44,11 @@ enum node_kind {
     NODE_UNDEF,
 
     NODE_TYPE_VOID,
-    NODE_TYPE_SCALAR, /* `scalar` */
-    NODE_TYPE_NAME,   /* generic arguments...; `symbol` */
-    NODE_TYPE_ACCUM,  /* type */
-    NODE_TYPE_ARRAY,  /* element, extents?... */
+    NODE_TYPE_SCALAR,   /* `scalar` */
+    NODE_TYPE_NAME,     /* generic arguments...; `symbol` */
+    NODE_TYPE_ACCUM,    /* type */
+    NODE_TYPE_PROMOTED, /* type; what arithmetic on it gives, for libraries only */
+    NODE_TYPE_ARRAY,    /* element, extents?... */
     NODE_TYPE_AUTO,
     NODE_TYPE_VIEW, /* @view */
 
@@ -113,6 +114,7 @@ struct symbol {
     const struct node *type, *value;
     const struct decl *decl;
     const struct symbol *base;
+    struct symbol *overload; /* the next form of a library's function */
     int index;
     int rank; /* of a view parameter, or of the array that a typedef names */
     bool is_const, is_view;
@@ -128,6 +130,9 @@ static inline bool symbol_is_type(const struct symbol *symbol)
 {
     return symbol->kind >= SYMBOL_GENERIC_TYPE;
 }
+
+/* The axes that a type has as it is written. */
+int type_node_rank(const struct node *type);
 
 /* A function or a struct. */
 struct decl {

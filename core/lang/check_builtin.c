@@ -9,14 +9,14 @@ static enum scalar own_width(const struct expr *const *operands, int count)
     const struct expr *a = operands[0];
     const struct expr *b = operands[count - 1];
     for (int i = 0; i < 2; i++, a = operands[count - 1], b = operands[0]) {
-        enum scalar own = a->type->scalar;
+        enum scalar own = scalar_of(a);
         bool yields = b->kind == EXPR_CONSTANT && b->type->scalar == SCALAR_I32 &&
                       a->kind != EXPR_CONSTANT &&
                       constant_convert(b->constant, own).bits == b->constant.bits;
-        if (own != SCALAR_BOOL && (yields || own == b->type->scalar))
+        if (own != SCALAR_BOOL && (yields || own == scalar_of(b)))
             return own;
     }
-    return scalar_common(a->type->scalar, b->type->scalar);
+    return scalar_common(scalar_of(a), scalar_of(b));
 }
 
 static struct common_type working_type(struct checker *c, const struct node *call, unsigned types,
@@ -44,20 +44,21 @@ static const struct expr *check_op_call(struct checker *c, const struct node *ca
         return &expr_op(c, call->token->at, builtin.op, SCALAR_BOOL, NULL, 0)->expr;
     const struct expr *operands[MAX_OP_OPERANDS] = {0};
     int typed_count = form == FORM_WITH_INT ? 1 : count;
-    for (int i = 0; i < typed_count; i++)
-        operands[i] = check_scalar(c, call->children[1 + i]);
+    for (int i = 0; i < count; i++)
+        operands[i] = check_numbers(c, call->children[1 + i]);
+    check_shapes(c, call, operands, count);
     struct common_type common = working_type(c, call, builtin.types, operands, typed_count);
     for (int i = 0; i < typed_count; i++)
         operands[i] = convert_to(c, operands[i], common.scalar);
     if (form == FORM_CAST)
         return operands[0];
     if (form == FORM_WITH_INT)
-        operands[1] = convert_to(c, check_scalar(c, call->children[2]), SCALAR_I32);
+        operands[1] = convert_to(c, operands[1], SCALAR_I32);
     enum scalar result = form == FORM_TEST     ? SCALAR_BOOL
                          : form == FORM_TO_INT ? SCALAR_I32
                                                : common.scalar;
     struct checked_expr *made = expr_op(c, call->token->at, builtin.op, result, operands, count);
-    made->is_weak = common.is_weak && made->is_constant && result == common.scalar;
+    made->is_weak = common.is_weak && made->expr.kind == EXPR_CONSTANT && result == common.scalar;
     return builtin.gives_long ? convert_to(c, &made->expr, SCALAR_I64) : &made->expr;
 }
 

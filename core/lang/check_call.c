@@ -132,6 +132,7 @@ static const struct expr *check_user_call(struct checker *c, const struct node *
     for (int i = 0; i < count; i++)
         arguments[i] = decl->params.items[i]->is_view ? check_array_or_row(c, call->children[1 + i])
                                                       : check_expr(c, call->children[1 + i]);
+    decl = choose_overload(c, call, decl, arguments);
     const struct instance *instance = find_instance(c, call, decl, arguments);
     const struct function *callee = instance->function;
     for (int i = 0; i < count; i++) {

@@ -189,13 +189,32 @@ const struct expr *check_expr(struct checker *c, const struct node *node)
     return expr;
 }
 
+static const char *advice_on_aggregate(const struct type *type)
+{
+    if (!type->rank)
+        return "one of its members";
+    if (type->element == type_scalar(SCALAR_BOOL))
+        return "one element, as in 'x[i]', or 'any(x)' or 'all(x)' from <weft/linalg.weft>";
+    return "one element, as in 'x[i]'";
+}
+
 const struct expr *check_scalar(struct checker *c, const struct node *node)
 {
     const struct expr *expr = check_expr(c, node);
     const struct type *type = expr->type->rank ? expr->type : value_type(c, expr);
     if (type->kind != TYPE_SCALAR)
         FAIL(c, node, "expected a number, but this is %s; take %s", type_text(c, type),
-             type->rank ? "one element, as in 'x[i]'" : "one of its members");
+             advice_on_aggregate(type));
+    return expr;
+}
+
+const struct expr *check_numbers(struct checker *c, const struct node *node)
+{
+    const struct expr *expr = check_expr(c, node);
+    const struct type *type = value_type(c, expr);
+    if (type_element(type)->kind != TYPE_SCALAR)
+        FAIL(c, node, "expected a number, but this is %s; take %s", type_text(c, type),
+             advice_on_aggregate(type));
     return expr;
 }
 

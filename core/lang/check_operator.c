@@ -1,11 +1,6 @@
-/* Checks operators and assignments. Scalars follow C; `+ - * /` also apply to whole arrays. A
+/* Checks operators and assignments. Scalars follow C, and arrays go element by element. A
  * constant condition keeps only the operand that it picks. */
 #include "lang/checker.h"
-
-static bool is_elementwise(enum op op)
-{
-    return op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_DIV || op == OP_NEG;
-}
 
 static const char *integer_advice(enum op op)
 {
@@ -22,12 +17,22 @@ static void check_operand(struct checker *c, const struct node *node, const stru
     if (type_element(type)->kind != TYPE_SCALAR)
         FAIL(c, node, "'%s' does not apply to %s; apply it to each member", text,
              type_text(c, type));
-    if (type->rank && !is_elementwise(node->op))
-        FAIL(c, node, "'%s' does not apply to %s: whole arrays take only + - * /; use a loop", text,
-             type_text(c, type));
     if (!scalar_in(scalar_promoted(type_element(type)->scalar), op_table[node->op].types))
         FAIL(c, node, "'%s' needs integers, but an operand is %s; %s", text, type_text(c, type),
              integer_advice(node->op));
+}
+
+void check_shapes(struct checker *c, const struct node *node, const struct expr *const *operands,
+                  int count)
+{
+    const struct type *first = NULL;
+    for (int i = 0; i < count; i++) {
+        const struct type *type = operands[i]->type;
+        if (type->rank && first && !shapes_equal(first, type))
+            FAIL(c, node, "shapes must match, but '%s' has %s and %s", node->token->text,
+                 type_text(c, first), type_text(c, type));
+        first = type->rank ? type : first;
+    }
 }
 
 static const struct expr *apply(struct checker *c, const struct node *node,
@@ -35,11 +40,7 @@ static const struct expr *apply(struct checker *c, const struct node *node,
 {
     for (int i = 0; i < count; i++)
         check_operand(c, node, operands[i]);
-    const struct type *left = operands[0]->type;
-    const struct type *right = operands[count - 1]->type;
-    if (left->rank && right->rank && !shapes_equal(left, right))
-        FAIL(c, node, "shapes must match, but '%s' has %s and %s", node->token->text,
-             type_text(c, left), type_text(c, right));
+    check_shapes(c, node, operands, count);
     bool is_shift = node->op == OP_SHL || node->op == OP_SHR;
     bool compares = op_table[node->op].form == FORM_COMPARE;
     struct common_type common = common_type_of(operands, is_shift ? 1 : count);
@@ -54,7 +55,8 @@ static const struct expr *apply(struct checker *c, const struct node *node,
 const struct expr *check_unary(struct checker *c, const struct node *node)
 {
     if (node->op == OP_EQ) {
-        const struct expr *condition = check_condition(c, node->children[0]);
+        const struct expr *condition =
+            convert_to(c, check_numbers(c, node->children[0]), SCALAR_BOOL);
         return &expr_op(c, node->token->at, OP_NOT, SCALAR_BOOL, &condition, 1)->expr;
     }
     const struct expr *operand = check_expr(c, node->children[0]);

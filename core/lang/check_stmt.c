@@ -251,7 +251,8 @@ static void check_static_assert(struct checker *c, const struct node *node, stmt
         FAIL(c, node->children[0],
              "static_assert needs a constant; write '@assert' to test as the kernel runs");
     if (!condition->constant.bits)
-        FAIL(c, node, "static assertion failed: %s", node->text);
+        FAIL(c, node, "%s%s",
+             c->decl && c->decl->symbol->is_library ? "" : "static assertion failed: ", node->text);
 }
 
 static void check_declare(struct checker *c, const struct node *node, stmt_list *out)

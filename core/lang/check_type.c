@@ -71,6 +71,14 @@ static const struct type *check_type_name(struct checker *c, const struct node *
     return instantiate(c, decl, values, node->token->at)->type;
 }
 
+static const struct type *check_promoted(struct checker *c, const struct node *node)
+{
+    const struct type *type = check_type(c, node->children[0]);
+    if (type->kind != TYPE_SCALAR)
+        FAIL(c, node, "the elements must be numbers, not %s", type_text(c, type));
+    return type_scalar(scalar_promoted(type->scalar));
+}
+
 static const struct type *check_accumulator(struct checker *c, const struct node *node)
 {
     const struct type *type = check_value_type(c, node->children[0]);
@@ -93,6 +101,8 @@ static const struct type *check_any_type(struct checker *c, const struct node *n
         return check_type_name(c, node);
     case NODE_TYPE_ACCUM:
         return check_accumulator(c, node);
+    case NODE_TYPE_PROMOTED:
+        return check_promoted(c, node);
     case NODE_TYPE_ARRAY:
         return check_row_type(c, node, 0);
     case NODE_TYPE_AUTO:

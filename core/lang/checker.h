@@ -154,6 +154,8 @@ const void *expr_bytes(struct checker *c, const struct expr *expr, const struct 
 /* convert.c */
 enum scalar scalar_promoted(enum scalar scalar);
 enum scalar scalar_common(enum scalar a, enum scalar b);
+/* Of a scalar, or of an array's elements. */
+enum scalar scalar_of(const struct expr *expr);
 struct common_type common_type_of(const struct expr *const *operands, int count);
 /* Of a scalar, or of each element of an array. */
 const struct expr *convert_to(struct checker *c, const struct expr *expr, enum scalar scalar);
@@ -192,6 +194,8 @@ const struct expr *check_for_its_type(struct checker *c, const struct node *node
 /* The same, and as in C `table[0]` may name a row. */
 const struct expr *check_array_or_row(struct checker *c, const struct node *node);
 const struct expr *check_scalar(struct checker *c, const struct node *node);
+/* A scalar, or an array or a view of known shape that holds scalars. */
+const struct expr *check_numbers(struct checker *c, const struct node *node);
 const struct expr *check_condition(struct checker *c, const struct node *node);
 /* `what` names the expression in errors. */
 const struct expr *check_integer(struct checker *c, const struct node *node, const char *what);
@@ -201,6 +205,9 @@ struct constant check_integer_constant(struct checker *c, const struct node *nod
 const struct expr *check_unevaluated(struct checker *c, const struct node *node);
 
 /* check_operator.c */
+/* Fails unless the arrays among the operands of `node` have one shape. */
+void check_shapes(struct checker *c, const struct node *node, const struct expr *const *operands,
+                  int count);
 const struct expr *check_unary(struct checker *c, const struct node *node);
 const struct expr *check_binary(struct checker *c, const struct node *node);
 const struct expr *check_logical(struct checker *c, const struct node *node);
@@ -231,6 +238,11 @@ const struct expr *check_call(struct checker *c, const struct node *node);
 const struct decl *check_callee(struct checker *c, const struct node *call);
 void check_writable_argument(struct checker *c, const struct node *node, const char *param);
 void check_argument_count(struct checker *c, const struct node *call, int count, int wanted);
+
+/* overload.c */
+/* `first` itself, unless it is a library's and has other forms. */
+const struct decl *choose_overload(struct checker *c, const struct node *call,
+                                   const struct decl *first, const struct expr *const *arguments);
 
 /* check_builtin.c */
 const struct expr *check_builtin_call(struct checker *c, const struct node *call,

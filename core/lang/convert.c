@@ -23,7 +23,7 @@ enum scalar scalar_common(enum scalar a, enum scalar b)
     return scalar_in(a, SCALARS_UNSIGNED) ? a : b;
 }
 
-static enum scalar scalar_of(const struct expr *expr)
+enum scalar scalar_of(const struct expr *expr)
 {
     return type_element(expr->type)->scalar;
 }
@@ -79,7 +79,7 @@ const struct expr *convert_to(struct checker *c, const struct expr *expr, enum s
         return expr;
     if (scalar_in(scalar_of(expr), SCALARS_HALF) && scalar != SCALAR_F32)
         expr = convert_to(c, expr, SCALAR_F32);
-    if (scalar != SCALAR_BOOL || expr->type->kind != TYPE_SCALAR)
+    if (scalar != SCALAR_BOOL)
         return &expr_op(c, expr->at, OP_CONVERT, scalar, &expr, 1)->expr;
     expr = convert_to(c, expr, scalar_promoted(scalar_of(expr)));
     const struct expr *zero =

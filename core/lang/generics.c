@@ -135,6 +135,45 @@ static void reject_recursion(struct checker *c, struct location use)
     fail_recursion(c, use, first == c->caller ? NULL : c->caller->decl);
 }
 
+static const char *instance_name(struct checker *c)
+{
+    const struct decl *decl = c->decl;
+    struct text name = {c->arena};
+    text_format(&name, "%s<", decl->token->text);
+    for (int i = 0; i < decl->generics.count; i++) {
+        text_format(&name, "%s%s = ", i ? ", " : "", decl->generics.items[i]->name);
+        if (c->generics[i].type)
+            text_add(&name, type_text(c, c->generics[i].type));
+        else
+            text_format(&name, "%" PRId64, c->generics[i].integer);
+    }
+    text_add(&name, ">");
+    return text_string(&name);
+}
+
+/* The words of the error just recorded, without its place, if that is in `source`; else NULL. */
+static const char *error_within(struct arena *arena, const struct source *source)
+{
+    static const char mark[] = ": error: ";
+    const char *message = error_message(), *words = strstr(message, mark);
+    if (!words || strncmp(message, source->name, strlen(source->name)) != 0)
+        return NULL;
+    words += strlen(mark);
+    return arena_string(arena, words, strcspn(words, "\n"));
+}
+
+/* What goes wrong in a library's own text is due to the generics that it was given. So the error
+ * moves out, call by call, until it stands at the user's. */
+static void blame_caller(struct checker *c, struct location use)
+{
+    const char *reason = error_within(c->arena, c->decl->token->at.source);
+    if (!reason)
+        return;
+    if (c->caller->decl && c->caller->decl->symbol->is_library)
+        fail_at(c->arena, use, "%s", reason);
+    fail_at(c->arena, use, "%s: %s", instance_name(c), reason);
+}
+
 /* Says which instance the error just recorded is in, and leaves. */
 static _Noreturn void fail_in_instance(struct checker *c, struct location use)
 {
@@ -142,19 +181,13 @@ static _Noreturn void fail_in_instance(struct checker *c, struct location use)
     if (!decl->generics.count || c->request->gave_up || error_status() != WEFT_ERROR_SOURCE ||
         strlen(error_message()) > MAX_NOTED_MESSAGE)
         arena_leave(c->arena);
-    struct text note = {c->arena};
-    text_format(&note, "in %s<", decl->token->text);
-    for (int i = 0; i < decl->generics.count; i++) {
-        text_format(&note, "%s%s = ", i ? ", " : "", decl->generics.items[i]->name);
-        if (c->generics[i].type)
-            text_add(&note, type_text(c, c->generics[i].type));
-        else
-            text_format(&note, "%" PRId64, c->generics[i].integer);
-    }
-    text_add(&note, use.source ? ">, used here" : ">");
+    if (decl->symbol->is_library && use.source)
+        blame_caller(c, use);
+    const char *note =
+        arena_format(c->arena, "in %s%s", instance_name(c), use.source ? ", used here" : "");
     struct text out = {c->arena};
     text_format(&out, "%s\n", error_message());
-    diagnostic_add(&out, use.source ? use : decl->token->at, "note", text_string(&note));
+    diagnostic_add(&out, use.source ? use : decl->token->at, "note", note);
     arena_fail(c->arena, WEFT_ERROR_SOURCE, "%s", text_string(&out));
 }
 

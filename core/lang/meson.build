@@ -22,6 +22,7 @@ weft_sources += files(
   'expr.c',
   'generics.c',
   'infer.c',
+  'overload.c',
   'parse_expr.c',
   'parse_module.c',
   'parse_stmt.c',

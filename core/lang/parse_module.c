@@ -37,7 +37,7 @@ static const struct token *find_generics(const struct token *token)
         if (token_is(token, "<") && !depth++)
             angle = token;
         depth -= token_is(token, ">") + 2 * token_is(token, ">>");
-        token += token_is(token, "@accum");
+        token += token_is(token, "@accum") || token_is(token, "weft_promoted");
         if (token_is(token, "("))
             token = skip_balanced(token, "(", ")");
         else
@@ -194,12 +194,21 @@ static void parse_attributes(struct parser *p, struct decl *decl)
     }
 }
 
+static struct symbol *add_overload(struct parser *p, struct symbol *form, const struct token *name)
+{
+    while (form->overload)
+        form = form->overload;
+    return form->overload = symbol_new(p, SYMBOL_FUNCTION, name);
+}
+
 /* A function's symbol holds its definition, once there is one. */
 static void declare_function(struct parser *p, struct decl *decl, bool is_definition)
 {
     struct symbol *symbol = scope_word(p, decl->token)->symbol;
     if (!scope_holds(p, symbol) || symbol->kind != SYMBOL_FUNCTION)
         symbol = scope_declare(p, SYMBOL_FUNCTION, decl->token);
+    else if (is_definition && symbol->decl->body_end && symbol->is_library)
+        symbol = add_overload(p, symbol, decl->token);
     else if (is_definition && symbol->decl->body_end)
         fail_at(p->arena, decl->token->at,
                 "'%s' is already defined, at line %u; choose another name, or make it generic",

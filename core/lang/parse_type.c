@@ -321,11 +321,12 @@ static struct node *parse_base_type(struct parser *p, struct specifiers *specifi
         return parse_struct(p, specifiers);
     if (at(p, "enum"))
         return parse_enum(p);
-    if (take(p, "@accum")) {
+    bool promotes = p->module->is_library && take(p, "weft_promoted");
+    if (promotes || take(p, "@accum")) {
         parser_expect(p, "(");
         const struct node *type = parse_type(p);
         parser_expect(p, ")");
-        return NODE(p, NODE_TYPE_ACCUM, token, type);
+        return NODE(p, promotes ? NODE_TYPE_PROMOTED : NODE_TYPE_ACCUM, token, type);
     }
     if (take(p, "void"))
         return LEAF(p, NODE_TYPE_VOID, token);

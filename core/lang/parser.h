@@ -95,9 +95,9 @@ struct node *node_with(struct parser *p, enum node_kind kind, const struct token
 
 /* scope.c */
 void scope_add_keywords(struct parser *p);
-/* Never NULL. */
 /* Whether the symbol, which may be NULL, was declared in the present scope. */
 bool scope_holds(const struct parser *p, const struct symbol *symbol);
+/* Never NULL. */
 const struct word *scope_word(const struct parser *p, const struct token *token);
 void scope_open(struct parser *p);
 void scope_close(struct parser *p);
@@ -116,7 +116,6 @@ const struct node *parse_type(struct parser *p);
 /* `type` with the extents that follow, if any. */
 const struct node *parse_extents(struct parser *p, const struct node *type);
 const struct token *parse_declared_name(struct parser *p, const struct node *type);
-int type_node_rank(const struct node *type);
 void parse_generic_params(struct parser *p, struct decl *decl);
 void parse_generic_arguments(struct parser *p, node_list *out);
 
