@@ -1,18 +1,30 @@
 #include "trial.h"
 
 #include "backends/cpu/target.h"
+#include "emit/c_family.h"
+#include "emit/ptx.h"
 #include "passes/pipeline.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
 
+const struct target *gpu_target(void)
+{
+    static const struct spelling *const tables[] = {ptx_spellings, c_family_spellings, NULL};
+    static const struct dialect dialect = {tables};
+    static const struct target gpu = {TARGET_THREADS, &dialect,
+                                      .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX}};
+    return &gpu;
+}
+
 static void write_frame(struct trial *t)
 {
     const struct function *kernel = t->signature->kernel;
+    int64_t usual = t->usual_extent ? t->usual_extent : 1000;
     for (int i = 0; i < kernel->param_count; i++)
         for (int axis = 0; axis < kernel->params[i]->type->rank; axis++)
             t->frame[t->signature->words[i] + axis] =
-                i < 3 && axis < 2 && t->extents[i][axis] ? t->extents[i][axis] : 1000;
+                i < 3 && axis < 2 && t->extents[i][axis] ? t->extents[i][axis] : usual;
 }
 
 static void compile(struct arena *arena, void *context)
@@ -29,8 +41,10 @@ static void compile(struct arena *arena, void *context)
                                       t->frame,
                                       t->target ? t->target : cpu_target(CPU_AVX512),
                                       t->is_unoptimized ? OPTIMIZE_NOTHING : OPTIMIZE_BY_COST};
+    if (t->has_device)
+        request.capacity = usual_capacity(request.target);
     for (int i = 0; i < MAX_KERNEL_PARAMS; i++)
-        request.facts.views[i].is_dense = true;
+        request.facts.views[i] = (struct view_facts){.is_dense = true, .is_aligned = t->has_device};
     t->kernel = pipeline_run(arena, &request);
     t->plan = plan_make(arena, t->kernel);
 }
@@ -48,6 +62,14 @@ const struct trial *run(struct trial wanted)
     trial = wanted;
     cr_assert(arena_try(&trial.arena, compile, &trial) == WEFT_OK, "%s", error_message());
     return &trial;
+}
+
+bool serves(const struct trial *t, int64_t usual_extent)
+{
+    struct trial other = {.usual_extent = usual_extent, .signature = t->signature};
+    write_frame(&other);
+    struct dispatch dispatch;
+    return plan_prepare(t->plan, other.frame, &dispatch);
 }
 
 const struct trial *run_source(const char *source)
