@@ -95,12 +95,19 @@ static void *open_library(const char *path, const weft_device *device)
     return library;
 }
 
+static void *find_for_kernel(void *library, const char *function, struct peer_name peer)
+{
+    void *own = dlsym(library, formatted("%s_%s", function, peer.name));
+    return own ? own : dlsym(library, function);
+}
+
 struct peer peer_load(struct peer_name peer, const char *folder, const weft_device *device)
 {
     void *library = open_library(library_path(peer, folder), device);
     return (struct peer){
-        .run =
-            dlsym(library, peer.platform->file ? formatted("peer_run_%s", peer.name) : "peer_run"),
+        .run = find_for_kernel(library, "peer_run", peer),
+        .prepare = find_for_kernel(library, "peer_prepare", peer),
+        .reset = find_for_kernel(library, "peer_reset", peer),
         .compile = dlsym(library, "peer_compile"),
         .describe = dlsym(library, "peer_describe"),
         .upload = dlsym(library, "peer_upload"),

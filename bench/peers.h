@@ -18,6 +18,8 @@ struct platform {
 /* What a peer does not define is NULL. */
 struct peer {
     __typeof__(peer_run) *run;
+    __typeof__(peer_prepare) *prepare;
+    __typeof__(peer_reset) *reset;
     __typeof__(peer_compile) *compile;
     __typeof__(peer_describe) *describe;
     __typeof__(peer_upload) *upload;

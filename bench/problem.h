@@ -44,6 +44,8 @@ static inline double element(weft_type type, const void *data, size_t i)
         return ((const double *)data)[i];
     if (type == WEFT_I32)
         return ((const int32_t *)data)[i];
+    if (type == WEFT_U32)
+        return ((const uint32_t *)data)[i];
     if (type == WEFT_U8)
         return ((const uint8_t *)data)[i];
     die("arrays of %s cannot be compared", weft_type_name(type));
@@ -51,7 +53,7 @@ static inline double element(weft_type type, const void *data, size_t i)
 
 /* Zeros, for the caller to fill. */
 void *add_input(struct problem *problem, weft_type type, weft_shape shape);
-/* Of f32, f64 or u8, uniform in [low, high). */
+/* Of f32, f64, u32 or u8, uniform in [low, high). */
 void add_random(struct problem *problem, weft_type type, weft_shape shape, double low, double high);
 void add_output(struct problem *problem, weft_type type, weft_shape shape);
 void add_number(struct problem *problem, weft_type type, double number);

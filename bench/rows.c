@@ -2,22 +2,29 @@
 #include "rows.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define CC WORDS("cc", "-O3", "-march=native", "-fopenmp", "-D_GNU_SOURCE", "-fPIC", "-shared")
+#define HOST_FLAGS "-O3", "-march=native", "-fopenmp", "-D_GNU_SOURCE", "-fPIC", "-shared"
+#define CC WORDS("cc", HOST_FLAGS)
 #define NVCC WORDS("nvcc", "-O3", "-arch=native", "-Xcompiler=-fPIC", "-shared")
 
 static const struct platform on_openmp = {"openmp", "c", CC, WORDS("-lm")};
 static const struct platform on_openblas = {"openmp", "c", CC, WORDS("-ldl"), "openblas", true};
+static const struct platform on_cxx = {"openmp", "cpp", WORDS("c++", HOST_FLAGS), WORDS("-lm")};
 static const struct platform on_pocl = {"pocl", .has_own_threads = true};
 static const struct platform on_cuda = {"cuda", "cu", NVCC, WORDS("-ldl")};
 static const struct platform on_cublas = {"cuda", "cu", NVCC, WORDS("-lcublas"), "cublas"};
+static const struct platform on_cub = {"cuda", "cu", NVCC, WORDS("-ldl"), "cub"};
 static const struct platform on_vulkan = {"vulkan"};
 static const struct platform on_opencl = {"opencl"};
 
 static const struct rival openmp = {"OpenMP", &on_openmp};
 static const struct rival openblas = {"OpenBLAS", &on_openblas};
+static const struct rival lapack = {"LAPACK", &on_openblas};
+static const struct rival serial = {"serial loop", &on_openmp};
+static const struct rival std_sort = {"std::sort", &on_cxx};
 static const struct rival pocl = {"PoCL", &on_pocl};
 static const struct rival cuda_c = {"CUDA C", &on_cuda};
 static const struct rival cublas = {"cuBLAS", &on_cublas};
+static const struct rival cub = {"CUB", &on_cub};
 static const struct rival device_copy = {"device copy", &on_cuda, &copy};
 static const struct rival raw_vulkan = {"Vulkan", &on_vulkan};
 static const struct rival raw_opencl = {"OpenCL", &on_opencl};
@@ -87,6 +94,16 @@ static const struct line grouped[] = {
     {"histogram", &histogram, {{"16M", &pocl, 1}, {"256M", &cuda_c, 0.95}}},
 };
 
+static const struct line library[] = {
+    {"inverse-3", &inverse_3, {{"4M", &lapack, 10}, {"4M", &cublas, 25}}},
+    {"inverse-6", &inverse_6, {{"1M", &lapack, 4}, {"1M", &cublas, 12}}},
+    {"inverse-12", &inverse_12, {{"256K", &lapack, 2}, {"256K", &cublas, 2.5}}},
+    {"sum", &sum, {{"64M", &openmp, 1}, {"256M", &cub, 0.95}}},
+    {"scan-u32", &scan_u32, {{"64M", &serial, 1}, {"256M", &cub, 0.9}}},
+    {"scan-f32", &scan_f32, {{"64M", &serial, 1}, {"256M", &cub, 0.9}}},
+    {"sort", &sort, {{"64M", &std_sort, 4}, {"256M", &cub, 0.6}}},
+};
+
 #define WARM {"1024", NULL, 5e-3, UNDER}
 
 static const struct line overheads[] = {
@@ -110,9 +127,8 @@ static const struct group {
     /* If not 0, Vulkan and OpenCL repeat CUDA's rows, and should reach this share of its speed. */
     double share_of_cuda;
 } groups[] = {
-    {"plain", plain, COUNT_OF(plain), 0.85},
-    {"loops", loops, COUNT_OF(loops)},
-    {"grouped", grouped, COUNT_OF(grouped), 0.8},
+    {"plain", plain, COUNT_OF(plain), 0.85},       {"loops", loops, COUNT_OF(loops)},
+    {"grouped", grouped, COUNT_OF(grouped), 0.8},  {"library", library, COUNT_OF(library), 0.7},
     {"overheads", overheads, COUNT_OF(overheads)},
 };
 
@@ -141,7 +157,7 @@ static int list_rows(struct row *rows)
 const struct row *row_at(int index)
 {
     static struct row rows[BACKEND_COUNT * (COUNT_OF(plain) + COUNT_OF(loops) + COUNT_OF(grouped) +
-                                            COUNT_OF(overheads))];
+                                            COUNT_OF(library) + COUNT_OF(overheads))];
     static int count;
     if (!count)
         count = list_rows(rows);

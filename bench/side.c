@@ -52,6 +52,8 @@ struct side side_on_weft(const struct workload *workload, const struct problem *
 
 void side_load_kernel(struct side *side)
 {
+    if (side->workload->call)
+        return;
     const char *name = side->workload->name;
     side->module = weft_load(side->device, formatted("bench/kernels/%s.weft", name), NULL);
     side->kernel = weft_kernel_get(side->module, name);
@@ -74,20 +76,62 @@ struct side side_on_peer(const struct workload *workload, const struct problem *
     struct side side = {workload, problem, .peer = peer};
     for (int i = 0; i < problem->count; i++)
         side.peer_args[i] = peer_argument(&peer, &problem->arguments[i]);
+    if (peer.prepare)
+        peer.prepare(side.peer_args);
     return side;
 }
 
-void side_run(const struct side *side, long count)
+static weft_status call_library(const struct side *side, library_call *call)
 {
-    if (side->device) {
-        for (long i = 0; i < count; i++)
-            must(weft_launch_args(side->kernel, NULL, side->args, side->problem->count));
+    return call((weft_buffer *)side->args[0].as.buffer, side->args[1].as.buffer);
+}
+
+static void launch(const struct side *side)
+{
+    if (!side->device)
+        side->peer.run(side->peer_args);
+    else if (side->workload->call)
+        must(call_library(side, side->workload->call));
+    else
+        must(weft_launch_args(side->kernel, NULL, side->args, side->problem->count));
+}
+
+static void finish(const struct side *side)
+{
+    if (side->device)
         must(weft_wait(side->device));
-    } else {
-        for (long i = 0; i < count; i++)
-            side->peer.run(side->peer_args);
+    else
         side->peer.wait();
+}
+
+static void reset(const struct side *side)
+{
+    if (side->device)
+        must(call_library(side, side->workload->reset));
+    else if (side->peer.reset)
+        side->peer.reset(side->peer_args);
+    finish(side);
+}
+
+static double time_launches(const struct side *side, long count)
+{
+    double start = seconds_now();
+    for (long i = 0; i < count; i++)
+        launch(side);
+    finish(side);
+    return seconds_now() - start;
+}
+
+double side_run(const struct side *side, long count)
+{
+    if (!side->workload->reset)
+        return time_launches(side, count);
+    double seconds = 0;
+    for (long i = 0; i < count; i++) {
+        reset(side);
+        seconds += time_launches(side, 1);
     }
+    return seconds;
 }
 
 void *side_read(const struct side *side, int index)

@@ -29,8 +29,8 @@ void side_load_kernel(struct side *side);
 struct side side_on_peer(const struct workload *workload, const struct problem *problem,
                          struct peer peer);
 
-/* Queues `count` launches, and waits once. */
-void side_run(const struct side *side, long count);
+/* Gives the time of `count` launches. They are queued together, unless each needs a reset. */
+double side_run(const struct side *side, long count);
 /* A copy of an argument's array, for the caller to free. */
 void *side_read(const struct side *side, int index);
 void side_free(struct side *side);

@@ -5,8 +5,12 @@
 #include <math.h>
 
 enum {
+    SLOW_ROUNDS = 3,
     MAX_ROUNDS = 301
 };
+
+/* A launch that takes this long needs no warm-up, and gets few rounds. */
+static const double slow_seconds = 0.5;
 
 /* Rounds go on past the fewest while it is unclear whether the target is met. */
 struct pace {
@@ -30,27 +34,22 @@ struct runner {
     double times[MAX_ROUNDS];
 };
 
-static double time_batch(const struct runner *runner)
-{
-    double start = seconds_now();
-    side_run(runner->side, runner->batch);
-    return seconds_now() - start;
-}
-
 /* `share` is how much of a round the batch filled. */
 static void grow_batch(struct runner *runner, double share)
 {
     runner->batch = (long)ceil((double)runner->batch * fmin(1.1 / share, 8));
 }
 
-/* This is also the warm-up. */
+/* This is also the warm-up. It leaves its last time as that of the first round. */
 static void find_batch(struct runner *runner, double round_seconds)
 {
     if (runner->must_wait)
         wait_for_idle_threads();
     runner->batch = 1;
-    for (double seconds; (seconds = time_batch(runner)) < round_seconds;)
+    double seconds;
+    while ((seconds = side_run(runner->side, runner->batch)) < round_seconds)
         grow_batch(runner, seconds / round_seconds);
+    runner->times[0] = seconds / (double)runner->batch;
 }
 
 static void take_turn(struct runner *runner, int round, double round_seconds)
@@ -60,7 +59,7 @@ static void take_turn(struct runner *runner, int round, double round_seconds)
         /* Its own threads slept too. Waking them is nothing beside a launch that fills a round. */
         side_run(runner->side, (runner->batch + 2) / 4);
     }
-    double seconds = time_batch(runner);
+    double seconds = side_run(runner->side, runner->batch);
     runner->times[round] = seconds / (double)runner->batch;
     /* A stall in the warm-up leaves the batch too small, and a short batch pays more to start. */
     if (seconds < round_seconds / 2)
@@ -102,6 +101,10 @@ struct figures time_sides(const struct side *ours, const struct side *rival,
         find_batch(&runners[i], pace.round_seconds);
 
     int rounds = 0;
+    if (fmax(runners[0].times[0], runners[1].times[0]) > slow_seconds) {
+        pace.fewest_rounds = pace.most_rounds = SLOW_ROUNDS;
+        rounds = 1;
+    }
     for (; needs_round(runners, rounds, pace, contest->target); rounds++)
         for (int i = 0; i < count; i++)
             take_turn(&runners[i], rounds, pace.round_seconds);

@@ -1,5 +1,9 @@
 #include "workloads.h"
 
+enum {
+    LARGEST_INVERSE = 12
+};
+
 static void add_floats(struct problem *problem, weft_shape shape)
 {
     add_random(problem, WEFT_F32, shape, -1, 1);
@@ -172,6 +176,85 @@ static void prepare_histogram(struct problem *problem, const int64_t *size)
     add_random(problem, WEFT_U8, WEFT_SHAPE(size[0]), 0, 256);
 }
 
+/* Each matrix has a dominant diagonal, and then has its rows shuffled. So it is well conditioned,
+ * and yet needs pivoting. */
+static void prepare_inverses(struct problem *problem, int64_t count, int n)
+{
+    add_output(problem, WEFT_F32, WEFT_SHAPE(count, n, n));
+    add_floats(problem, WEFT_SHAPE(count, n, n));
+    float *matrices = problem->arguments[1].data;
+#pragma omp parallel for
+    for (int64_t e = 0; e < count; e++) {
+        int columns[LARGEST_INVERSE] = {0};
+        for (int i = 0; i < n; i++) {
+            uint64_t other = scramble(~(uint64_t)(e * n + i)) % (uint64_t)(i + 1);
+            columns[i] = columns[other];
+            columns[other] = i;
+        }
+        for (int i = 0; i < n; i++)
+            matrices[(e * n + i) * n + columns[i]] += (float)(n + 1);
+    }
+}
+
+static void prepare_inverse_3(struct problem *problem, const int64_t *size)
+{
+    prepare_inverses(problem, size[0], 3);
+}
+
+static void prepare_inverse_6(struct problem *problem, const int64_t *size)
+{
+    prepare_inverses(problem, size[0], 6);
+}
+
+static void prepare_inverse_12(struct problem *problem, const int64_t *size)
+{
+    prepare_inverses(problem, size[0], LARGEST_INVERSE);
+}
+
+/* Small whole numbers of both signs. Their sums stay far below 2^24, so are exact in any order. */
+static void add_terms(struct problem *problem, int64_t count)
+{
+    add_random(problem, WEFT_F32, WEFT_SHAPE(count), -100, 100);
+    float *terms = problem->arguments[problem->count - 1].data;
+#pragma omp parallel for
+    for (int64_t i = 0; i < count; i++)
+        terms[i] = (float)(int)terms[i];
+}
+
+static void prepare_sum(struct problem *problem, const int64_t *size)
+{
+    add_output(problem, WEFT_F32, WEFT_SHAPE());
+    add_terms(problem, size[0]);
+}
+
+static void prepare_scan_f32(struct problem *problem, const int64_t *size)
+{
+    add_output(problem, WEFT_F32, WEFT_SHAPE(size[0]));
+    add_terms(problem, size[0]);
+}
+
+static void prepare_words(struct problem *problem, const int64_t *size)
+{
+    add_output(problem, WEFT_U32, WEFT_SHAPE(size[0]));
+    add_random(problem, WEFT_U32, WEFT_SHAPE(size[0]), 0, 0x1p32);
+}
+
+static weft_status call_sum(weft_buffer *out, const weft_buffer *in)
+{
+    return weft_reduce(out, in, WEFT_SUM);
+}
+
+static weft_status call_scan(weft_buffer *out, const weft_buffer *in)
+{
+    return weft_scan(out, in, WEFT_SUM);
+}
+
+static weft_status call_sort(weft_buffer *keys, const weft_buffer *unsorted)
+{
+    (void)unsorted;
+    return weft_sort(keys);
+}
+
 static void prepare_empty(struct problem *problem, const int64_t *size)
 {
     add_input(problem, WEFT_F32, WEFT_SHAPE(size[0]));
@@ -224,6 +307,15 @@ const struct workload
                        IMAGES},
     histogram = {"histogram", prepare_histogram, 1, 0, RATE_BYTES, NULL, LINES,
                  .accumulates = true},
+
+    inverse_3 = {"inverses", prepare_inverse_3, 1, 1e-5, RATE_BYTES, NULL, "7,1000,64K"},
+    inverse_6 = {"inverses", prepare_inverse_6, 1, 1e-5, RATE_BYTES, NULL, "7,1000"},
+    inverse_12 = {"inverses", prepare_inverse_12, 1, 1e-5, RATE_BYTES, NULL, "7,1000"},
+    sum = {"sum", prepare_sum, 1, 0, RATE_BYTES, .call = call_sum},
+    scan_u32 = {"scan_u32", prepare_words, 1, 0, RATE_BYTES, .call = call_scan},
+    scan_f32 = {"scan_f32", prepare_scan_f32, 1, 0, RATE_BYTES, .call = call_scan},
+    sort = {"sort", prepare_words, 1, 0, RATE_NONE, .call = call_sort, .reset = weft_copy},
+
     empty = {"empty", prepare_empty, 1},
     copy = {"copy", prepare_copy, 1, .rate = RATE_BYTES};
 /* clang-format on */

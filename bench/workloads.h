@@ -1,5 +1,5 @@
-/* A workload is a kernel in bench/kernels, with the way to make its arguments and judge its
- * results. */
+/* A workload is a kernel in bench/kernels or a call of the library, with the way to make its
+ * arguments and judge its results. */
 #ifndef WEFT_BENCH_WORKLOADS_H
 #define WEFT_BENCH_WORKLOADS_H
 
@@ -10,6 +10,8 @@ enum rate {
     RATE_BYTES, /* each array counts once */
     RATE_FLOPS, /* two for each of the problem's steps */
 };
+
+typedef weft_status library_call(weft_buffer *out, const weft_buffer *in);
 
 struct workload {
     const char *name; /* of the kernel, its file and its peers' files */
@@ -22,12 +24,15 @@ struct workload {
     const char *small_sizes; /* for the comparison with unoptimized code */
     double outliers;         /* the share of elements that need not agree */
     bool accumulates;        /* each launch adds to the outputs */
+    library_call *call;      /* in place of a kernel */
+    library_call *reset;     /* untimed, before each call, for work that is done in place */
 };
 
 extern const struct workload matmul, matmul_f64, matmul_abt, matmul_atb, matmul_add, matmul_batched,
     distances, min_plus, small_products, triad, brighten, transpose, stencil, diffusion,
     convolution, mandelbrot, black_scholes, row_sums, column_sums, nbody, csr, tree_sum,
-    tiled_matmul, tiled_transpose, histogram, empty;
+    tiled_matmul, tiled_transpose, histogram, inverse_3, inverse_6, inverse_12, sum, scan_u32,
+    scan_f32, sort, empty;
 
 /* Only a peer has this one. Its size is in bytes. */
 extern const struct workload copy;

@@ -19,7 +19,7 @@ static char *allocate_array(size_t bytes)
     static size_t arrays;
     size_t offset = (arrays++ % STAGGERS + 1) * STAGGER;
     size_t room = (offset + bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    char *block = aligned_alloc(HUGE_PAGE, room);
+    char *block = (char *)aligned_alloc(HUGE_PAGE, room);
     if (!block) {
         perror("peer");
         exit(EXIT_FAILURE);

@@ -21,6 +21,10 @@ struct peer_arg {
 /* Queues the work once. It takes the Weft kernel's arguments, in the same order. A file that serves
  * several kernels has a peer_run_KERNEL() for each instead. */
 void peer_run(const struct peer_arg *args);
+/* Optional, and not timed. The first comes once for each problem. The second comes before each run
+ * of work that is done in place, and puts its input back. Each may end in _KERNEL too. */
+void peer_prepare(const struct peer_arg *args);
+void peer_reset(const struct peer_arg *args);
 /* Compiles Weft's generated source with the compiler and flags that the backend uses. */
 void peer_compile(const char *source, const char *scratch_folder);
 

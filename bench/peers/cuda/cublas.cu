@@ -3,6 +3,7 @@
 #include "platform.h"
 
 #include <cublas_v2.h>
+#include <vector>
 
 static void check(cublasStatus_t status)
 {
@@ -51,4 +52,33 @@ static void multiply(struct product product)
         multiply_with<double>(product, cublasDgemm, cublasDgemmStridedBatched);
     else
         multiply_with<float>(product, cublasSgemm, cublasSgemmStridedBatched);
+}
+
+/* matinvBatched takes each matrix by its address, and gives a status for each. */
+static float **inverses, **matrices;
+static int *statuses;
+
+static float **list_matrices(const struct peer_arg &array)
+{
+    std::vector<float *> list(array.extents[0]);
+    for (size_t e = 0; e < list.size(); e++)
+        list[e] = (float *)array.data + e * array.extents[1] * array.extents[2];
+    return (float **)peer_upload(list.data(), list.size() * sizeof list[0]);
+}
+
+extern "C" void peer_prepare_inverses(const struct peer_arg *args)
+{
+    peer_free(inverses);
+    peer_free(matrices);
+    peer_free(statuses);
+    inverses = list_matrices(args[0]);
+    matrices = list_matrices(args[1]);
+    statuses = (int *)peer_upload(NULL, args[0].extents[0] * sizeof *statuses);
+}
+
+/* A transpose's inverse is the inverse's transpose, so the order of storage does not matter. */
+extern "C" void peer_run_inverses(const struct peer_arg *args)
+{
+    int count = args[0].extents[0], n = args[0].extents[1];
+    check(cublasSmatinvBatched(library(), n, matrices, n, inverses, n, statuses, count));
 }

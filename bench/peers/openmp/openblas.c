@@ -11,13 +11,17 @@
 enum {
     ROW_MAJOR = 101,
     AS_STORED = 111,
-    TRANSPOSED = 112
+    TRANSPOSED = 112,
+    MAX_ORDER = 32, /* of a matrix to invert */
+    WORK_FLOATS = 64 * MAX_ORDER
 };
 
 static void (*sgemm)(int, int, int, int, int, int, float, const float *, int, const float *, int,
                      float, float *, int);
 static void (*dgemm)(int, int, int, int, int, int, double, const double *, int, const double *, int,
                      double, double *, int);
+static void (*sgetrf)(const int *, const int *, float *, const int *, int *, int *);
+static void (*sgetri)(const int *, float *, const int *, const int *, float *, const int *, int *);
 static void (*set_threads)(int);
 static char description[200];
 
@@ -96,6 +100,8 @@ void peer_open(const char *device_name)
     void *library = load_with_fit_core();
     sgemm = find(library, "cblas_sgemm");
     dgemm = find(library, "cblas_dgemm");
+    sgetrf = find(library, "sgetrf_");
+    sgetri = find(library, "sgetri_");
     set_threads = find(library, "openblas_set_num_threads");
     set_threads(omp_get_max_threads());
     int threads = ((int (*)(void))find(library, "openblas_get_num_threads"))();
@@ -134,5 +140,31 @@ static void multiply(struct product product)
 #pragma omp parallel for
     for (long i = 0; i < product.count; i++)
         multiply_one(&product, i);
+    set_threads(omp_get_max_threads());
+}
+
+/* LAPACK works in place. It is column-major, and a transpose's inverse is the inverse's transpose.
+ */
+static void invert(float *out, const float *in, int n)
+{
+    int pivots[MAX_ORDER], info;
+    float work[WORK_FLOATS];
+    memcpy(out, in, (size_t)n * n * sizeof *out);
+    sgetrf(&n, &n, out, &n, pivots, &info);
+    if (!info)
+        sgetri(&n, out, &n, pivots, work, &(int){WORK_FLOATS}, &info);
+    if (info)
+        fail("LAPACK", "a matrix is singular");
+}
+
+__typeof__(peer_run) peer_run_inverses;
+
+void peer_run_inverses(const struct peer_arg *args)
+{
+    int n = (int)args[0].extents[1];
+    set_threads(1);
+#pragma omp parallel for
+    for (long e = 0; e < args[0].extents[0]; e++)
+        invert((float *)args[0].data + e * n * n, (const float *)args[1].data + e * n * n, n);
     set_threads(omp_get_max_threads());
 }
