@@ -124,12 +124,25 @@ enum exit_status command_emit(struct scope *scope, const struct options *options
     return STATUS_OK;
 }
 
+/* Arrays that are only described are all apart. */
+static bool shares_array(const struct call *call)
+{
+    for (int i = 0; i < call->count; i++)
+        if (call->arguments[i].alias)
+            return true;
+    return false;
+}
+
 enum exit_status command_explain(struct scope *scope, const struct options *options)
 {
     struct call *call = call_parse(scope, options, 2);
     const char *target = option_value(options, OPTION_TARGET);
     weft_device *device = target ? NULL : own_device(scope, weft_open(NULL));
     call_bind(scope, call, options_load(scope, options, device, options->operands.items[1]), NULL);
+    if (shares_array(call) && !device)
+        fail_usage(scope, "two parameters can share an array only on a device; drop --target");
+    if (shares_array(call))
+        call_place(scope, call, make_buffer, &(struct run){device, call});
     const char *remarks =
         call_explain(scope, call, device ? weft_device_describe(device)->backend : target);
     if (device)

@@ -6,7 +6,8 @@ enum {
     VECTOR = 2,
     DIVISION = 10,
     GATHERED_LANE = 5,
-    LOOPED_LANE = 4, /* in an operation that has no vector instruction */
+    LOOPED_LANE = 4,  /* in an operation that has no vector instruction */
+    PERMUTATION = 16, /* of two vectors */
     ATOMIC = 20,
     UNSTREAMED = 6, /* a scalar's share in reading a line that a vector's store would skip */
     USUAL_TRIPS = 32,
@@ -64,12 +65,30 @@ static int op_cost(const struct ir_kernel *kernel, const struct ir_node *node)
     return splits ? 3 * cost * VECTOR : (cost + LOOPED_LANE) * node->lanes;
 }
 
+/* Without masks of bits there is no instruction that permutes two vectors either, so all but a
+ * blend, or a swap of blocks, takes several. */
+static int shuffle_cost(const struct ir_kernel *kernel, const struct ir_node *node)
+{
+    int moved = 0, distances = 0;
+    for (int lane = 0; lane < node->lanes; lane++) {
+        int distance = node->picks[lane] % node->lanes ^ lane;
+        moved += distance != 0;
+        distances |= distance;
+    }
+    bool swaps_blocks = 2 * moved == node->lanes && !(distances & (distances - 1));
+    bool is_simple = !moved || swaps_blocks || node->operands[0] == node->operands[1] ||
+                     kernel->target->dialect->has_bit_masks;
+    return is_simple ? VECTOR : PERMUTATION;
+}
+
 int node_cost(const struct ir_kernel *kernel, const struct ir_node *node)
 {
     if (ir_is_access(node))
         return access_cost(kernel, node);
     if (node->kind == IR_OP)
         return op_cost(kernel, node);
+    if (node->kind == IR_SHUFFLE)
+        return shuffle_cost(kernel, node);
     return node->kind == IR_DECLARE ? 0 : lanes_of(node) > 1 ? VECTOR : 1;
 }
 

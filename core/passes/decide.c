@@ -78,24 +78,29 @@ static bool decide_min_max(struct rewriter *rw, struct analysis *a, const struct
     return false;
 }
 
-/* A wrapped edge, mod(i - 1, n), is at most one period out, and so needs no division. */
-static bool decide_mod(struct rewriter *rw, struct analysis *a, const struct ir_node *node)
+/* A wrapped edge, mod(i - 1, n), is at most one period out, and so needs no division. With
+ * `is_raised`, that is once a period has been taken off, as (i + 1 + n) % n needs. */
+static bool decide_mod(struct rewriter *rw, struct analysis *a, const struct ir_node *node,
+                       bool is_raised)
 {
     struct context *at = context_of(a, node);
     struct polynomial x = exact_value(a, node->operands[0], at);
     struct polynomial n = exact_value(a, node->operands[1], at);
+    x = is_raised ? poly_subtract(x, n) : x;
     struct polynomial room = poly_offset(poly_subtract(n, x), -1);
     if (!is_nonnegative(a, poly_add(x, 1, n), at, PROOF_GUARDED) ||
         !is_nonnegative(a, poly_add(room, 1, n), at, PROOF_GUARDED))
         return false;
     struct ir_builder *b = rw->b;
-    struct ir_node **new = rewritten_operands(rw, node), *value = new[0];
+    struct ir_node **new = rewritten_operands(rw, node), *period = new[1];
+    struct ir_node *near = is_raised ? ir_binary(b, OP_SUB, new[0], period) : new[0], *value = near;
     if (!is_nonnegative(a, room, at, PROOF_STATIC))
-        value = ir_select(b, ir_binary(b, OP_LT, new[0], new[1]), value,
-                          ir_binary(b, OP_SUB, new[0], new[1]));
+        value = ir_select(b, ir_binary(b, OP_LT, near, period), value,
+                          ir_binary(b, OP_SUB, near, period));
     if (!is_nonnegative(a, x, at, PROOF_STATIC))
-        value = ir_select(b, ir_binary_with(b, OP_LT, new[0], 0),
-                          ir_binary(b, OP_ADD, new[0], new[1]), value);
+        value = is_raised ? ir_select(b, ir_binary(b, OP_LT, new[0], period), new[0], value)
+                          : ir_select(b, ir_binary_with(b, OP_LT, near, 0),
+                                      ir_binary(b, OP_ADD, near, period), value);
     return rewrite_as(rw, node, settle(rw, value));
 }
 
@@ -155,7 +160,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         scalar_in(node->type, SCALARS_INTEGER))
         return decide_min_max(rw, a, node);
     if (is_wrap(a, node))
-        return decide_mod(rw, a, node);
+        return decide_mod(rw, a, node, false) ||
+               (scalar_in(node->type, SCALARS_SIGNED) && decide_mod(rw, a, node, true));
     if (node->kind == IR_IF)
         decide_range_test(rw, a, node);
     for (int outcome = 1; outcome >= 0 && compares_integers(node); outcome--)

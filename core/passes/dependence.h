@@ -23,7 +23,8 @@ const unsigned *find_dependences(const struct ir_kernel *kernel, const struct ir
 /* 0 for the rows of a range that has only one axis. */
 static inline unsigned on_side(const struct ir_kernel *kernel, enum side side)
 {
-    return ir_axis_of(kernel, side) < 0 ? 0 : 1U << ir_axis_of(kernel, side);
+    int axis = ir_axis_of(kernel, side);
+    return axis < 0 ? 0 : 1U << axis;
 }
 
 static inline bool is_buffer_access(const struct ir_node *node)

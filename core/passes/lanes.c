@@ -121,17 +121,30 @@ static void choose_lanes(struct ir_kernel *kernel)
         remark(kernel, kernel->function->at, "no axis is long enough for vectors");
 }
 
+/* A collapsed nest is kept only if it is then packed. */
+static bool pack_contraction(struct ir_kernel *kernel)
+{
+    struct candidate nested = save(kernel);
+    while (RUN(kernel, collapse_loops))
+        continue;
+    if (RUN(kernel, pack_operands))
+        return true;
+    restore(kernel, &nested);
+    return false;
+}
+
 static void schedule_plain_kernel(struct ir_kernel *kernel, enum optimization optimization)
 {
     RUN(kernel, unroll_windows);
     RUN(kernel, order_axes);
     remark_on_obstacles(kernel);
-    if (RUN(kernel, pack_operands)) {
+    if (pack_contraction(kernel)) {
         RUN(kernel, jam);
         finish(kernel);
         return;
     }
-    RUN(kernel, loop_over_short_axes);
+    if (RUN(kernel, loop_over_short_axes))
+        RUN(kernel, unroll_windows); /* so that a pixel's channels make one run */
     RUN(kernel, stream_stores);
     kernel->sweep_axis = best_sweep_axis(kernel, optimization);
     choose_lanes(kernel);

@@ -3,6 +3,7 @@ weft_sources += files(
   'analysis.c',
   'atomics.c',
   'barrier_scope.c',
+  'collapse.c',
   'collect_by_shuffles.c',
   'collect_in_memory.c',
   'collectives.c',

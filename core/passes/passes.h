@@ -52,6 +52,7 @@ pass_function jam;
 
 /* Lanes. */
 void schedule_lanes(struct ir_kernel *kernel, enum optimization optimization);
+pass_function collapse_loops;
 pass_function pack_operands;
 pass_function stream_stores;
 pass_function loop_over_short_axes;

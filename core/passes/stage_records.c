@@ -48,13 +48,25 @@ static int64_t constant_member(const struct ir_kernel *kernel, const struct ir_n
     return member < LONGEST_RECORD ? (int64_t)member : -1;
 }
 
+/* Also as an `int`. */
+static bool is_coordinate(const struct survey *s, const struct ir_node *value)
+{
+    if (!s->coordinates[COLUMNS])
+        return false;
+    struct polynomial gap = poly_subtract(wrapped_value(s->analysis, value),
+                                          wrapped_value(s->analysis, s->coordinates[COLUMNS]));
+    return !gap.is_too_large && gap.count == 0;
+}
+
+/* In a view of rank 0, the first subscript is a member's, whose records need not start the buffer.
+ */
 static int record_length(const struct survey *s, const struct ir_node *access)
 {
     const struct ir_array *array = access->array;
-    if (access->kind == IR_ATOMIC || array->rank == 0 ||
+    if (access->kind == IR_ATOMIC || s->kernel->function->params[array->param]->type->rank == 0 ||
         !(array->is_exclusive || array->is_immutable) ||
         !s->kernel->facts.views[array->param].is_dense ||
-        access->operands[ir_first_subscript(access)] != s->coordinates[COLUMNS])
+        !is_coordinate(s, access->operands[ir_first_subscript(access)]))
         return 0;
     int64_t length = stride_of(s->kernel, array, 0);
     return length > 1 && length <= LONGEST_RECORD ? (int)length : 0;
@@ -114,8 +126,9 @@ static void allocate(struct ir_kernel *kernel, struct record *r)
            r->length, whole.name);
 }
 
-static struct ir_node *access(struct ir_builder *b, const struct ir_array *array,
-                              struct ir_node *predicate, struct ir_node *value, struct ir_node *at)
+static struct ir_node *move_scalar(struct ir_builder *b, const struct ir_array *array,
+                                   struct ir_node *predicate, struct ir_node *value,
+                                   struct ir_node *at)
 {
     struct ir_node like = {value ? IR_STORE : IR_LOAD, array->type, .array = array};
     return value ? ir_add(b, &like, IR_OPERANDS(predicate, value, at))
@@ -163,8 +176,8 @@ static void copy_records(struct stager *s, bool is_inward)
                 struct slot slot = find_slot(s, r, pass);
                 struct ir_node *value = stores ? values.items[next++] : NULL;
                 value = is_inward == stores
-                            ? access(b, r->local, ir_bool(b, true), value, slot.in_local)
-                            : access(b, r->whole, slot.exists, value, slot.in_buffer);
+                            ? move_scalar(b, r->local, ir_bool(b, true), value, slot.in_local)
+                            : move_scalar(b, r->whole, slot.exists, value, slot.in_buffer);
                 if (!stores)
                     VEC_PUSH(b->arena, &values, value);
             }
@@ -189,9 +202,9 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
                        ir_binary_with(b, OP_MUL, operands[ir_first_subscript(node) + axis],
                                       stride_of(b->kernel, node->array, axis)));
     if (node->kind == IR_LOAD)
-        return rewrite_as(rw, node,
-                          ir_bitcast(b, access(b, r->local, operands[0], NULL, at), node->type));
-    access(b, r->local, operands[0], ir_bitcast(b, operands[1], r->local->type), at);
+        return rewrite_as(
+            rw, node, ir_bitcast(b, move_scalar(b, r->local, operands[0], NULL, at), node->type));
+    move_scalar(b, r->local, operands[0], ir_bitcast(b, operands[1], r->local->type), at);
     return true;
 }
 

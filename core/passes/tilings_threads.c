@@ -121,17 +121,41 @@ bool unrolls_strip(const struct ir_kernel *kernel, const struct strip_loop *l)
     return t->copies[ROWS] * t->copies[COLUMNS] * t->strip * l->size <= LARGEST_STRIP;
 }
 
-/* Loads along the grain need staging only if the threads are too few to hide their latency. */
-static bool is_worth_streaming(struct ir_kernel *kernel, const struct strip_loop *loops, int count)
+/* Not so if the coordinate is divided first, as when a flat index is split. */
+static bool is_own_to_item(const struct survey *s, const struct ir_node *load)
 {
-    for (const struct strip_loop *l = loops; l < loops + count; l++) {
-        if (l->size > LARGEST_MAP)
-            return false;
-        for (int i = 0; i < l->count; i++)
-            if (l->operands[i].runs_along_loop)
-                return true;
+    for (int i = ir_first_subscript(load); i < load->operand_count; i++) {
+        struct polynomial subscript = wrapped_value(s->analysis, load->operands[i]), factor, rest;
+        poly_split(&subscript, s->coordinates[COLUMNS], &factor, &rest);
+        if (factor.count)
+            return true;
     }
-    return !range_has_at_least(kernel, (int64_t)kernel->capacity.units * THREADS_PER_UNIT / 2);
+    return false;
+}
+
+static bool follows_outer_loop(const struct survey *s, const struct strip_loop *l,
+                               const struct ir_node *load)
+{
+    const struct ir_node *counter = l->loop->block->owner->control->counter;
+    return address_dependence(find_dependences(s->kernel, counter), load) & ON_MARKED;
+}
+
+/* What is read again, by a neighbour or an outer loop, is better left to the cache. Loads along the
+ * grain need staging only if the threads are too few to hide their latency. */
+static bool is_worth_streaming(const struct survey *s, const struct strip_loop *loops, int count)
+{
+    bool is_against_grain = false;
+    for (const struct strip_loop *l = loops; l < loops + count; l++) {
+        for (const struct operand *operand = l->operands; operand < l->operands + l->count;
+             operand++) {
+            bool is_read_again = l->loop->block->owner && !follows_outer_loop(s, l, operand->load);
+            if (l->size > LARGEST_MAP || is_read_again || !is_own_to_item(s, operand->load))
+                return false;
+            is_against_grain |= operand->runs_along_loop;
+        }
+    }
+    return is_against_grain || !range_has_at_least(s->kernel, (int64_t)s->kernel->capacity.units *
+                                                                  THREADS_PER_UNIT / 2);
 }
 
 bool choose_stream_tiling(const struct survey *s, const struct strip_loop *loops, int count)
@@ -141,7 +165,7 @@ bool choose_stream_tiling(const struct survey *s, const struct strip_loop *loops
     int threads = is_small ? TEST_THREADS : STREAM_THREADS;
     struct tiling t = {{1, 1}, {1, threads}, threads};
     if (!side_has_at_least(kernel, COLUMNS, threads) || !allows_group(kernel, threads) ||
-        !(kernel->ignores_cost || is_worth_streaming(kernel, loops, count)))
+        !(kernel->ignores_cost || is_worth_streaming(s, loops, count)))
         return false;
     while (t.strip >= threads / 4 && (panel_bytes(&t, loops, count) > local_budget(kernel) ||
                                       !all_have_trips(kernel, loops, count, 2 * t.strip)))

@@ -10,11 +10,12 @@ enum {
     LONGEST_RECORD = 16
 };
 
-/* 0 unless neighbouring lanes are a short way apart. */
+/* 0 unless neighbouring lanes are a short way apart. Whole vectors are better moved as squares. */
 static int record_length(const struct widener *w, const struct ir_node *access)
 {
     struct variation variation = w->variation[base_of(access)->id];
-    return !variation.is_arbitrary && variation.step <= LONGEST_RECORD && variation.step > 0
+    return !variation.is_arbitrary && variation.step <= LONGEST_RECORD && variation.step > 0 &&
+                   variation.step % w->lanes
                ? (int)variation.step
                : 0;
 }
@@ -55,16 +56,16 @@ static struct ir_node *shuffle(struct widener *w, struct ir_node *x, struct ir_n
     return ir_add(w->b, &like, IR_OPERANDS(x, y));
 }
 
-/* Swaps ever smaller blocks across the diagonal. */
-static void transpose(struct widener *w, struct ir_node **rows)
+/* Swaps ever smaller blocks across the diagonal, in each square that `count` rows make. */
+static void transpose(struct widener *w, struct ir_node **rows, int count)
 {
-    for (int block = w->lanes / 2; block > 0; block /= 2) {
+    for (int block = count / 2; block > 0; block /= 2) {
         uint8_t picks[2][MOST_LANES];
         for (int lane = 0; lane < w->lanes; lane++) {
             picks[0][lane] = (uint8_t)(lane & block ? w->lanes + lane - block : lane);
             picks[1][lane] = (uint8_t)(picks[0][lane] + block);
         }
-        for (int row = 0; row < w->lanes; row++) {
+        for (int row = 0; row < count; row++) {
             struct ir_node *upper = rows[row];
             if (row & block)
                 continue;
@@ -135,6 +136,25 @@ static void interleave(struct widener *w, struct ir_node **members, int length,
     }
 }
 
+/* Records that divide a vector stand side by side in squares. Once those are transposed, each
+ * member has a vector to itself, in which item `i` has this lane. */
+static int lane_in_squares(const struct widener *w, int length, int i)
+{
+    int per_vector = w->lanes / length;
+    return i % per_vector * length + i / per_vector;
+}
+
+static void reorder(struct widener *w, struct ir_node **members, int length, bool is_loaded)
+{
+    int from[MOST_LANES];
+    for (int i = 0; i < w->lanes; i++) {
+        int lane = lane_in_squares(w, length, i);
+        from[is_loaded ? i : lane] = is_loaded ? lane : i;
+    }
+    for (int member = 0; member < length && length < w->lanes; member++)
+        members[member] = collect(w, &members[member], 1, from);
+}
+
 /* The chunk's i-th vector of memory. `value` is NULL for a load. */
 static struct ir_node *move_vector(struct widener *w, const struct chunk *chunk, int i,
                                    struct ir_node *value)
@@ -154,24 +174,28 @@ static struct ir_node *move_vector(struct widener *w, const struct chunk *chunk,
 
 static void load_chunk(struct widener *w, struct chunk *chunk)
 {
-    struct ir_node *vectors[LONGEST_CHUNK];
+    struct ir_node *vectors[LONGEST_CHUNK] = {0};
     for (int i = 0; i < chunk->length; i++)
         chunk->values[i] = vectors[i] = move_vector(w, chunk, i, NULL);
-    if (record_length(w, chunk->place))
+    if (w->lanes % chunk->length) {
         deinterleave(w, vectors, chunk->length, chunk->values);
-    else
-        transpose(w, chunk->values);
+    } else {
+        transpose(w, chunk->values, chunk->length);
+        reorder(w, chunk->values, chunk->length, true);
+    }
 }
 
 static void store_chunk(struct widener *w, struct chunk *chunk)
 {
-    struct ir_node *vectors[LONGEST_CHUNK];
+    struct ir_node *vectors[LONGEST_CHUNK] = {0};
     for (int i = 0; i < chunk->length; i++)
         chunk->values[i] = vectors[i] = vector_of(w, chunk->members[i]->operands[1]);
-    if (record_length(w, chunk->place))
+    if (w->lanes % chunk->length) {
         interleave(w, chunk->values, chunk->length, vectors);
-    else
-        transpose(w, vectors);
+    } else {
+        reorder(w, vectors, chunk->length, false);
+        transpose(w, vectors, chunk->length);
+    }
     for (int i = 0; i < chunk->length; i++)
         move_vector(w, chunk, i, vectors[i]);
 }

@@ -8,10 +8,21 @@
 #include <string.h>
 #include <time.h>
 
-/* Once this many rest on relations between sizes, the next rests on none, and serves all. */
+/* Once this many rest on relations between sizes, the next rests on none, and serves all. That one
+ * has no tiles, so launches with many items go on getting their own for longer. */
 enum {
-    MAX_SPECIAL_VARIANTS = 32
+    MOST_FOR_SMALL_LAUNCHES = 32,
+    MOST_FOR_LARGE_LAUNCHES = 512,
+    FEWEST_LARGE_ITEMS = 4096
 };
+
+static int most_special_variants(const struct binding *binding)
+{
+    int64_t items = 1;
+    for (int axis = 0; axis < binding->facts.range_rank; axis++)
+        items *= binding->frame[FRAME_RANGE_LENGTH + axis];
+    return items < FEWEST_LARGE_ITEMS ? MOST_FOR_SMALL_LAUNCHES : MOST_FOR_LARGE_LAUNCHES;
+}
 
 static bool has_facts(const struct variant *variant, const struct binding *binding)
 {
@@ -23,7 +34,10 @@ static const struct variant *find(const struct instance *instance, struct bindin
 {
     for (const struct variant *variant = instance->variants; variant; variant = variant->next) {
         binding->frame[FRAME_TAG] = variant->tag;
-        if (has_facts(variant, binding) && plan_prepare(variant->plan, binding->frame, dispatch))
+        bool is_too_general =
+            variant->general_after && variant->general_after < most_special_variants(binding);
+        if (has_facts(variant, binding) && !is_too_general &&
+            plan_prepare(variant->plan, binding->frame, dispatch))
             return variant;
     }
     return NULL;
@@ -154,10 +168,12 @@ static const struct variant *add(struct instance *instance, weft_device *device,
     _Atomic(struct variant *) *end = &instance->variants;
     for (struct variant *known; (known = *end); end = &known->next)
         alike += has_facts(known, binding);
-    struct variant *variant = variant_new(instance, device, &binding->facts,
-                                          alike < MAX_SPECIAL_VARIANTS ? binding->frame : NULL);
+    bool is_general = alike >= most_special_variants(binding);
+    struct variant *variant =
+        variant_new(instance, device, &binding->facts, is_general ? NULL : binding->frame);
     if (!variant)
         return NULL;
+    variant->general_after = is_general ? alike : 0;
     binding->frame[FRAME_TAG] = variant->tag;
     if (plan_prepare(variant->plan, binding->frame, dispatch)) {
         *end = variant;

@@ -12,7 +12,8 @@ struct instance;
 struct variant {
     _Atomic(struct variant *) next;
     struct facts facts;
-    uint32_t tag; /* names it in a log */
+    uint32_t tag;      /* names it in a log */
+    int general_after; /* if it rests on no relation: how many that do came before it; else 0 */
     const struct plan *plan;
     struct backend_program *program;
     const char *kernel_name;

@@ -163,3 +163,10 @@ def test_a_mistake_in_the_source_has_its_place(weft):
     Path("k.weft").write_text(SOURCE.replace("2 * x", "2 * z"))
     message = weft.fails(f"explain k.weft {TWICE} --target cuda")
     assert message.startswith(f"k.weft:{line_of('2 * x')}:")
+
+
+def test_a_shared_array_needs_a_device(weft):
+    Path("k.weft").write_text(SOURCE)
+    line = "explain k.weft twice y=zeros:f32:300x300 x=y"
+    assert "overlaps another" in weft.succeeds(line)
+    assert "drop --target" in weft.fails(f"{line} --target cuda", 2)
