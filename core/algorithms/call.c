@@ -69,7 +69,7 @@ weft_status expect_type(const struct call *call, struct named given, weft_type t
 weft_status expect_scalars(const struct call *call, struct named given, unsigned set,
                            const char *what)
 {
-    if (scalar_in(scalar_of(given.buffer->type), set))
+    if (scalar_in(scalar_held(given.buffer->type), set))
         return WEFT_OK;
     return call_refuse(call, "%s holds %s, but must hold %s", given.name,
                        weft_type_name(given.buffer->type), what);
@@ -159,7 +159,7 @@ int64_t element_count(const weft_buffer *buffer)
     return count;
 }
 
-enum scalar scalar_of(weft_type type)
+enum scalar scalar_held(weft_type type)
 {
     return type_of(type)->kind == TYPE_SCALAR ? type_of(type)->scalar : SCALAR_COUNT;
 }

@@ -61,7 +61,7 @@ bool is_test(const struct call *call);
 
 int64_t element_count(const weft_buffer *buffer);
 /* SCALAR_COUNT for a struct. */
-enum scalar scalar_of(weft_type type);
+enum scalar scalar_held(weft_type type);
 
 static inline int64_t pieces(int64_t count, int64_t each)
 {

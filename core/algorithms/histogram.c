@@ -37,7 +37,7 @@ static weft_status count_in_bins(struct call *call, weft_buffer *counts, const w
     int local_bins = bins <= FEW_BINS ? FEW_BINS : bins <= MOST_LOCAL_BINS ? MOST_LOCAL_BINS : 0;
     weft_kernel *kernel =
         kernel_named(call, "histogram<%d, %d, %d, F = %s>", GROUP_ITEMS, SPAN, local_bins,
-                     can_bin_in_float(scalar_of(in->type), bins, lo, hi) ? "f32" : "f64");
+                     can_bin_in_float(scalar_held(in->type), bins, lo, hi) ? "f32" : "f64");
     return !x || weft_fill(counts, 0) ? error_status() : weft_launch(kernel, counts, x, lo, hi);
 }
 

@@ -156,7 +156,7 @@ static weft_status set_identity(struct fold *fold, struct constant value)
 static weft_status check_sum(const struct call *call, const weft_buffer *out, const weft_buffer *in)
 {
     unsigned floats = SCALARS_FLOAT | SCALARS_HALF;
-    bool has_fractions = scalar_in(scalar_of(in->type), floats);
+    bool has_fractions = scalar_in(scalar_held(in->type), floats);
     return expect_scalars(call, (struct named){"out", out},
                           has_fractions ? floats : floats | SCALARS_INTEGER,
                           has_fractions ? "floats, as the input does" : "numbers");
@@ -179,5 +179,5 @@ weft_status fold_prepare(struct fold *fold, struct call *call, weft_operator op,
                : expect_type(call, (struct named){"out", out},
                              gives_index(fold) ? WEFT_I64 : in->type))
         return error_status();
-    return set_identity(fold, identity_of(fold->kind, scalar_of(is_sum ? out->type : in->type)));
+    return set_identity(fold, identity_of(fold->kind, scalar_held(is_sum ? out->type : in->type)));
 }
