@@ -30,9 +30,11 @@ subdir('vulkan_driver')
 subdir('cli')
 subdir('install')
 subdir('interpreter')
+subdir('linalg')
 subdir('nvrtc')
 subdir('random')
 subdir('tutorial')
+subdir('examples')
 
 test('example', matmul_example, env: test_env, suite: 'downstream', timeout: test_timeout)
 
