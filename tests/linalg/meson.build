@@ -18,3 +18,13 @@ foreach backend, options : {
     timeout: test_timeout,
   )
 endforeach
+
+# These are settled before any pass that depends on the target.
+test(
+  'linalg cases',
+  weft_command,
+  suite: 'linalg',
+  args: ['test', meson.current_source_dir() / 'cases'],
+  env: test_env,
+  timeout: test_timeout,
+)
