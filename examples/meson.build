@@ -7,3 +7,28 @@ matmul_example = executable(
   c_args: '-DKERNEL_PATH="@0@"'.format(meson.current_source_dir() / 'matmul.weft'),
   dependencies: weft_dep,
 )
+
+# The larger examples write pictures. Each loads its kernels from beside itself, and links stb
+# statically where it can, so that it can be copied to another machine.
+stb_dep = dependency('stb', static: true, required: false)
+picture_examples = {}
+if stb_dep.found()
+  example_deps = [weft_dep, stb_dep, cc.find_library('m')]
+  example_support = static_library(
+    'example-support',
+    'common/picture.c',
+    'common/support.c',
+    dependencies: example_deps,
+  )
+  foreach name, sources : {
+    'blobs': files('blobs/detector.c', 'blobs/discs.c', 'blobs/main.c'),
+    'fem': files('fem/main.c', 'fem/mesh.c', 'fem/plot.c', 'fem/solver.c'),
+  }
+    configure_file(input: name / name + '.weft', output: name + '.weft', copy: true)
+    picture_examples += {
+      name: executable(name, sources, link_with: example_support, dependencies: example_deps),
+    }
+  endforeach
+else
+  message('Leaving out the examples fem and blobs, which need stb (libstb-dev).')
+endif

@@ -34,6 +34,7 @@ subdir('linalg')
 subdir('nvrtc')
 subdir('random')
 subdir('tutorial')
+subdir('examples')
 
 test('example', matmul_example, env: test_env, suite: 'downstream', timeout: test_timeout)
 

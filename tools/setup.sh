@@ -22,6 +22,10 @@ install_backends() {
     install_optional Vulkan "${vulkan_packages[@]}" "$@"
 }
 
+install_examples() {
+    install_optional 'the fem and blobs examples' libstb-dev
+}
+
 configure() {
     if [ -f build/build.ninja ]; then
         # Clearing what was found lets a package installed since then be seen.
@@ -36,6 +40,7 @@ case "${1-}" in
 example)
     install_packages "${build_packages[@]}"
     install_backends
+    install_examples
     configure "${@:2}"
     ninja -C build
     build/examples/matmul
@@ -43,6 +48,7 @@ example)
 test)
     install_packages "${build_packages[@]}" "${test_packages[@]}"
     install_backends "${vulkan_test_packages[@]}"
+    install_examples
     configure -Dtests=enabled "${@:2}"
     WEFT_TEST_REQUIRE=${WEFT_TEST_REQUIRE-$(installed_backends)} python3 tests/run.py build
     ;;
