@@ -5,6 +5,8 @@
 enum {
     CPU_CHUNK = 4096 + 16, /* so that neighbouring chunks start in different sets of the cache */
     GPU_CHUNK = 64,
+    RUNS = 8, /* of 16 bytes, for each item */
+    SMALL_RUNS = 2,
     TEST_GROUP_ITEMS = 64,
     LONGEST_SMALL_SCAN = 1 << 22,
 };
@@ -16,7 +18,7 @@ static weft_status scan_in_tiles(const struct fold *fold, weft_buffer *out, cons
     int64_t n = element_count(x);
     int words = (int)(weft_type_size(fold->accumulator) / sizeof(uint32_t)), run = 4 / words;
     int items = is_test(call) ? TEST_GROUP_ITEMS : GPU_GROUP_ITEMS;
-    int runs = is_test(call) || n < LONGEST_SMALL_SCAN ? 2 : 12;
+    int runs = is_test(call) || n < LONGEST_SMALL_SCAN ? SMALL_RUNS : RUNS;
     int64_t tiles = pieces(n, (int64_t)items * run * runs);
     weft_buffer *board =
         own(call, weft_buffer_new(call->device, WEFT_U64,

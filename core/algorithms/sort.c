@@ -2,12 +2,14 @@
  */
 #include "algorithms/keys.h"
 
+/* A span's keys share a column of counts, which must stay small beside them. */
 enum {
     DIGITS = 256,
-    SPAN = 1 << 14, /* keys that share a column of counts */
-    LONGEST_SMALL_SORT = 1 << 22,
-    TILE_BYTES = 24 << 10, /* of local memory, for a tile's keys and where they came from */
-    COUNTER_BYTES = 11 << 10,
+    CPU_SPAN = 1 << 14,
+    GPU_SPAN_BYTES = 14 << 10, /* with these, three groups fit in 64 KiB of local memory */
+    MOST_KEYS = 14,
+    COUNTER_BYTES = 10 << 10, /* of local memory, at most, beside the keys' */
+    TEST_KEYS = 2,
 };
 
 struct sorter {
@@ -19,31 +21,33 @@ struct sorter {
 /* How many keys each item of a GPU's group holds; 0 for the CPU's kernels. */
 static int keys_per_item(const struct call *call, int key_bytes, bool has_values)
 {
-    int64_t room = call->device->description.local_memory_bytes - COUNTER_BYTES;
-    int keys = !has_many_threads(call) ? 0 : is_test(call) ? 2 : 16;
-    while (keys && (int64_t)keys * DIGITS * (key_bytes + 2 * has_values) >
-                       (room < TILE_BYTES ? room : TILE_BYTES))
-        keys /= 2;
-    return keys;
+    if (!has_many_threads(call))
+        return 0;
+    int keys = is_test(call) ? TEST_KEYS : key_bytes == 8 ? MOST_KEYS / 2 : MOST_KEYS;
+    int64_t bytes = (int64_t)keys * DIGITS * (key_bytes + 2 * has_values) + COUNTER_BYTES;
+    return bytes <= call->device->description.local_memory_bytes ? keys : 1;
 }
 
 static void choose_kernels(struct sorter *s, weft_type type, bool has_values)
 {
+    struct call *call = s->call;
     struct key_order order = key_order_of(type);
     int64_t n = element_count(s->keys[0]);
-    int bytes = (int)weft_type_size(type), keys = keys_per_item(s->call, bytes, has_values),
-        span = SPAN;
-    /* Shorter spans fill a GPU sooner, but their counts must stay small beside the keys. */
-    if (keys && (is_test(s->call) || (n < LONGEST_SMALL_SORT && bytes >= 4)))
-        span = is_test(s->call) ? 2 * keys * DIGITS : SPAN / 4;
-    s->counts = scratch(s->call, n <= UINT32_MAX ? WEFT_U32 : WEFT_U64,
-                        WEFT_SHAPE(DIGITS, pieces(n, span)));
-    s->count = kernel_named(s->call, "count_%s<%d, %d, %d>", keys ? "tiles" : "spans",
-                            order.is_signed, order.mantissa_bits, span);
-    s->move = keys ? kernel_named(s->call, "move_tiles<%d, %d, %d, %d, %d>", order.is_signed,
-                                  order.mantissa_bits, has_values, span, keys)
-                   : kernel_named(s->call, "move_spans<%d, %d, %d, %d>", order.is_signed,
-                                  order.mantissa_bits, has_values, span);
+    int bytes = (int)weft_type_size(type), keys = keys_per_item(call, bytes, has_values);
+    int span = !keys ? CPU_SPAN : is_test(call) ? 2 * keys * DIGITS : GPU_SPAN_BYTES / bytes;
+    s->counts =
+        scratch(call, n <= UINT32_MAX ? WEFT_U32 : WEFT_U64, WEFT_SHAPE(DIGITS, pieces(n, span)));
+    if (keys) {
+        s->count = kernel_named(call, "count_tiles<%d, %d, %d, %d>", order.is_signed,
+                                order.mantissa_bits, span, keys);
+        s->move = kernel_named(call, "move_tiles<%d, %d, %d, %d, %d>", order.is_signed,
+                               order.mantissa_bits, has_values, span, keys);
+    } else {
+        s->count = kernel_named(call, "count_spans<%d, %d, %d>", order.is_signed,
+                                order.mantissa_bits, span);
+        s->move = kernel_named(call, "move_spans<%d, %d, %d, %d>", order.is_signed,
+                               order.mantissa_bits, has_values, span);
+    }
 }
 
 static weft_status run_passes(const struct sorter *s, int passes)

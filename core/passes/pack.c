@@ -56,7 +56,7 @@ static struct ir_node *access_carried(struct packer *p, int slot, struct ir_node
                                               word_for(param->type), COUNT_OF(shape), shape);
     struct ir_node *at[] = {p->blocks[ROWS], p->blocks[COLUMNS], item_in_block(p, ROWS), NULL};
     at[3] = item_in_block(p, COLUMNS);
-    struct ir_node *word = access_local(b, p->carried[slot], value ? to_word(b, value) : NULL, at);
+    struct ir_node *word = access_own(b, p->carried[slot], value ? to_word(b, value) : NULL, at);
     return value ? NULL : from_word(b, word, param->type);
 }
 

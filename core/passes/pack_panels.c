@@ -40,9 +40,9 @@ static struct ir_node *access_panel(struct packer *p, const struct operand *oper
                                     struct ir_node *trip)
 {
     struct ir_node *item = item_in_block(p, operand->side);
-    return access_local(p->b, p->panels[operand - p->loop.operands], value,
-                        is_for_row(operand) ? (struct ir_node *[]){item, trip}
-                                            : (struct ir_node *[]){block, trip, item});
+    return access_own(p->b, p->panels[operand - p->loop.operands], value,
+                      is_for_row(operand) ? (struct ir_node *[]){item, trip}
+                                          : (struct ir_node *[]){block, trip, item});
 }
 
 struct ir_node *read_packed(struct packer *p, const struct operand *operand)

@@ -87,17 +87,6 @@ struct group_tile cut_into_groups(struct ir_builder *b, enum repetition repetiti
     return tile;
 }
 
-void panel_allocate(struct ir_kernel *kernel, struct panel *panel, const char *name, int sets,
-                    int padding)
-{
-    enum scalar word = word_for(panel->value->type);
-    int64_t shape[] = {sets, panel->extents[0], panel->extents[1] + padding};
-    struct ir_array *array =
-        ir_add_dense_array(kernel, name, SPACE_LOCAL, word, COUNT_OF(shape), shape);
-    array->is_in_words = shape[2] * scalar_table[word].size % VIEW_ALIGNMENT == 0;
-    panel->array = array;
-}
-
 /* How the threads cover a panel, in passes. If it is too small for them, some repeat others' work.
  */
 struct cover {
@@ -125,29 +114,41 @@ static void find_entry(struct ir_builder *b, const struct panel *panel, int i, s
                                        (int64_t)(pass / c.passes_across) * c.down);
 }
 
-struct ir_node **panel_fetch(struct rewriter *rw, const struct panel *panel,
-                             struct ir_node *const *firsts)
+void panel_allocate(struct ir_builder *b, struct panel *panel, const char *name, int sets,
+                    int padding)
+{
+    struct ir_kernel *kernel = b->kernel;
+    enum scalar word = word_for(panel->value->type);
+    int64_t shape[] = {sets, panel->extents[0], panel->extents[1] + padding};
+    struct ir_array *array =
+        ir_add_dense_array(kernel, name, SPACE_LOCAL, word, COUNT_OF(shape), shape);
+    array->is_in_words = shape[2] * scalar_table[word].size % VIEW_ALIGNMENT == 0;
+    panel->array = array;
+    int64_t count = cover_of(kernel, panel).count;
+    panel->share = ir_add_dense_array(kernel, name, SPACE_PRIVATE, word, 1, &count);
+    ir_declare(b, panel->share, b->block);
+}
+
+void panel_fetch(struct rewriter *rw, const struct panel *panel, struct ir_node *const *firsts)
 {
     struct ir_builder *b = rw->b;
-    int count = cover_of(b->kernel, panel).count;
-    struct ir_node **share = NEW_ARRAY(b->arena, struct ir_node *, (size_t)count);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < panel->share->count; i++) {
         struct substitution entry = {{panel->variables[0], panel->variables[1]}};
         find_entry(b, panel, i, entry.new);
         for (int k = 0; k < 2; k++)
             entry.new[k] = ir_binary(b, OP_ADD, firsts[k], entry.new[k]);
-        share[i] = evaluate_at(rw, panel->value, &entry);
+        struct ir_node *word = to_word(b, evaluate_at(rw, panel->value, &entry)),
+                       *place = ir_long(b, i);
+        access_own(b, panel->share, word, &place);
     }
-    return share;
 }
 
-void panel_put(struct ir_builder *b, const struct panel *panel, int set,
-               struct ir_node *const *share)
+void panel_put(struct ir_builder *b, const struct panel *panel, int set)
 {
-    for (int i = 0, count = cover_of(b->kernel, panel).count; i < count; i++) {
-        struct ir_node *at[3] = {ir_long(b, set)};
+    for (int i = 0; i < panel->share->count; i++) {
+        struct ir_node *at[3] = {ir_long(b, set)}, *place = ir_long(b, i);
         find_entry(b, panel, i, at + 1);
-        access_local(b, panel->array, to_word(b, share[i]), at);
+        access_own(b, panel->array, access_own(b, panel->share, NULL, &place), at);
     }
 }
 
@@ -155,5 +156,5 @@ struct ir_node *panel_read(struct ir_builder *b, const struct panel *panel, int 
                            struct ir_node *row, struct ir_node *column)
 {
     struct ir_node *at[] = {ir_long(b, set), row, column};
-    return from_word(b, access_local(b, panel->array, NULL, at), panel->value->type);
+    return from_word(b, access_own(b, panel->array, NULL, at), panel->value->type);
 }

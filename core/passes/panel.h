@@ -13,16 +13,15 @@ struct panel {
     int grain;                          /* which variable runs along memory */
     int run;                            /* how many neighbours a thread fetches */
     const struct ir_array *array;
+    const struct ir_array *share; /* private: the entries that the thread has fetched */
 };
 
 /* Makes `sets` such tables. `padding` after each row spreads a column over the memory's banks. */
-void panel_allocate(struct ir_kernel *kernel, struct panel *panel, const char *name, int sets,
+void panel_allocate(struct ir_builder *b, struct panel *panel, const char *name, int sets,
                     int padding);
-/* The thread's share of the entries, where the variables start at `firsts`. */
-struct ir_node **panel_fetch(struct rewriter *rw, const struct panel *panel,
-                             struct ir_node *const *firsts);
-void panel_put(struct ir_builder *b, const struct panel *panel, int set,
-               struct ir_node *const *share);
+/* Works out the thread's share, where the variables start at `firsts`. */
+void panel_fetch(struct rewriter *rw, const struct panel *panel, struct ir_node *const *firsts);
+void panel_put(struct ir_builder *b, const struct panel *panel, int set);
 struct ir_node *panel_read(struct ir_builder *b, const struct panel *panel, int set,
                            struct ir_node *row, struct ir_node *column);
 

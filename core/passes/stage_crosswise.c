@@ -20,8 +20,9 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         panel.variables[side] = s->survey.coordinates[side];
         panel.extents[side] = b->kernel->tiling.threads[side] * b->kernel->tiling.copies[side];
     }
-    panel_allocate(b->kernel, &panel, node->array->name, 1, 1);
-    panel_put(b, &panel, 0, panel_fetch(rw, &panel, s->tile.firsts));
+    panel_allocate(b, &panel, node->array->name, 1, 1);
+    panel_fetch(rw, &panel, s->tile.firsts);
+    panel_put(b, &panel, 0);
     ir_barrier(b, false);
     remark(b->kernel, node->at,
            "%s is read against the grain, so each tile of it is staged in local memory",

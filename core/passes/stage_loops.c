@@ -16,7 +16,7 @@ struct stager {
     /* While a strip's body is being built: */
     const struct strip_loop *current;
     struct panel panels[MAX_OPERANDS];
-    struct ir_node **shares[MAX_OPERANDS], *values[MAX_OPERANDS];
+    struct ir_node *last_strip, *values[MAX_OPERANDS];
 };
 
 static struct panel make_panel(struct stager *s, const struct strip_loop *l,
@@ -34,7 +34,7 @@ static struct panel make_panel(struct stager *s, const struct strip_loop *l,
                     panel.extents[0] * panel.extents[1] >= run * ir_group_items(kernel);
     panel.run = has_runs && looks_aligned(kernel, operand->load, run) ? run : 1;
     int padding = !operand->runs_along_loop ? 0 : tiling->copies[side] > 1 ? run : 1;
-    panel_allocate(kernel, &panel, operand->load->array->name, panel_sets(l), padding);
+    panel_allocate(s->rw.b, &panel, operand->load->array->name, panel_sets(l), padding);
     remark(kernel, operand->load->at,
            "%s is staged in local memory, %d trips at a time, for a tile's %d %s",
            operand->load->array->name, tiling->strip, panel.extents[1],
@@ -52,19 +52,23 @@ static struct ir_node *first_trip_of(struct stager *s, const struct strip_loop *
                      rewritten(&s->rw, ir_loop_range(l->loop)[0]));
 }
 
+/* Past the last strip it fetches that again, which costs less than a branch in all the others. */
 static void fetch_strip(struct stager *s, const struct strip_loop *l, struct ir_node *strip)
 {
+    strip = ir_is_constant(strip, 0) ? strip : ir_binary(s->rw.b, OP_MIN, strip, s->last_strip);
     struct ir_node *first_trip = first_trip_of(s, l, strip);
     for (int i = 0; i < l->count; i++)
-        s->shares[i] =
-            panel_fetch(&s->rw, &s->panels[i],
-                        (struct ir_node *[]){first_trip, s->tile.firsts[l->operands[i].side]});
+        panel_fetch(&s->rw, &s->panels[i],
+                    (struct ir_node *[]){first_trip, s->tile.firsts[l->operands[i].side]});
 }
 
-static void put_strip(struct stager *s, const struct strip_loop *l, int set)
+/* `next` is a strip to fetch before the barrier, or NULL. */
+static void put_strip(struct stager *s, const struct strip_loop *l, int set, struct ir_node *next)
 {
     for (int i = 0; i < l->count; i++)
-        panel_put(s->rw.b, &s->panels[i], set, s->shares[i]);
+        panel_put(s->rw.b, &s->panels[i], set);
+    if (next)
+        fetch_strip(s, l, next);
     ir_barrier(s->rw.b, false);
 }
 
@@ -84,29 +88,41 @@ static void run_strip(struct stager *s, const struct strip_loop *l, struct ir_no
     s->current = NULL;
 }
 
-/* Each round takes one strip for each set of panels, so that their addresses are constants. The
- * last strip fetches itself again, which costs less than a branch in all the others. */
+/* A compiler puts loads off until shortly before their use, unless a barrier lies between. So where
+ * registers allow, and no arithmetic would wait for them, they start before the last one. */
+static bool fetches_early(const struct ir_kernel *kernel, const struct strip_loop *l)
+{
+    bool is_early = !kernel->tiling.resident_groups;
+    for (int i = 0; i < l->count; i++)
+        is_early &= l->operands[i].value == l->operands[i].load &&
+                    scalar_bits(l->operands[i].value->type) >= 32;
+    return is_early;
+}
+
+/* Each round takes one strip for each set of panels, so that their addresses are constants. */
 static void run_rounds(struct stager *s, const struct strip_loop *l, struct ir_node *rounds,
                        struct ir_node **carried)
 {
     struct ir_builder *b = s->rw.b;
     int sets = panel_sets(l);
+    bool is_early = fetches_early(b->kernel, l);
     struct ir_node *range[] = {ir_long(b, 0), rounds, NULL};
     range[2] = ir_long(b, 1);
-    struct ir_node *last = ir_binary_with(b, OP_SUB, ir_binary_with(b, OP_MUL, rounds, sets), 1);
+    s->last_strip = ir_binary_with(b, OP_SUB, ir_binary_with(b, OP_MUL, rounds, sets), 1);
     fetch_strip(s, l, range[0]);
-    put_strip(s, l, 0);
+    put_strip(s, l, 0, is_early ? range[2] : NULL);
     const struct ir_control *round = ir_begin_loop(b, carried, l->loop->control->slot_count, range);
     round->counter->name = "round";
     copy_values(carried, round->params, round->slot_count);
     for (int set = 0; set < sets; set++) {
         struct ir_node *strip =
             ir_binary_with(b, OP_ADD, ir_binary_with(b, OP_MUL, round->counter, sets), set);
-        fetch_strip(s, l, ir_binary(b, OP_MIN, ir_binary_with(b, OP_ADD, strip, 1), last));
+        if (!is_early)
+            fetch_strip(s, l, ir_binary_with(b, OP_ADD, strip, 1));
         run_strip(s, l, strip, set, carried);
         if (sets == 1)
             ir_barrier(b, false);
-        put_strip(s, l, (set + 1) % sets);
+        put_strip(s, l, (set + 1) % sets, is_early ? ir_binary_with(b, OP_ADD, strip, 2) : NULL);
     }
     ir_end_loop(b, carried);
     copy_values(carried, round->results, round->slot_count);

@@ -140,16 +140,21 @@ struct slot {
     struct ir_node *exists, *in_buffer, *in_local;
 };
 
-static struct slot find_slot(struct stager *s, const struct record *r, int pass)
+/* Past the range's end, loads repeat the last scalar, since some compilers wait for each load that
+ * has a predicate. */
+static struct slot find_slot(struct stager *s, const struct record *r, int pass, bool is_inward)
 {
     struct ir_builder *b = s->rw.b;
     int threads = ir_group_items(b->kernel);
     struct ir_node *at = ir_binary_with(b, OP_ADD, thread_number(b), (int64_t)pass * threads);
     struct ir_node *items =
         ir_binary_with(b, OP_MIN, ir_binary(b, OP_SUB, s->span.length, s->start), threads);
-    struct slot slot = {ir_binary(b, OP_LT, at, ir_binary_with(b, OP_MUL, items, r->length))};
-    struct ir_node *first = ir_binary(b, OP_ADD, s->start, s->span.lo);
-    slot.in_buffer = ir_binary(b, OP_ADD, ir_binary_with(b, OP_MUL, first, r->length), at);
+    struct ir_node *last =
+        ir_binary_with(b, OP_SUB, ir_binary_with(b, OP_MUL, items, r->length), 1);
+    struct slot slot = {is_inward ? ir_bool(b, true) : ir_binary(b, OP_LE, at, last)};
+    struct ir_node *first =
+        ir_binary_with(b, OP_MUL, ir_binary(b, OP_ADD, s->start, s->span.lo), r->length);
+    slot.in_buffer = ir_binary(b, OP_ADD, first, is_inward ? ir_binary(b, OP_MIN, at, last) : at);
     slot.in_local =
         r->length % 2 ? at : ir_binary(b, OP_ADD, at, ir_binary_with(b, OP_DIV, at, r->length));
     return slot;
@@ -173,7 +178,7 @@ static void copy_records(struct stager *s, bool is_inward)
             bool moves = r->local && (is_inward ? needs_old_values(r) : r->is_written);
             for (int pass = 0; moves && pass < r->length; pass++) {
                 b->at = r->first_access->at;
-                struct slot slot = find_slot(s, r, pass);
+                struct slot slot = find_slot(s, r, pass, is_inward);
                 struct ir_node *value = stores ? values.items[next++] : NULL;
                 value = is_inward == stores
                             ? move_scalar(b, r->local, ir_bool(b, true), value, slot.in_local)

@@ -14,6 +14,7 @@ static void tile_plain_kernel(struct ir_kernel *kernel)
     RUN(kernel, order_axes);
     remark_on_obstacles(kernel);
     if (RUN(kernel, stage_loops) || RUN(kernel, stage_crosswise) || RUN(kernel, stage_records)) {
+        RUN(kernel, promote_private);
         RUN(kernel, jam);
         RUN(kernel, unroll_loops);
         return;

@@ -130,8 +130,8 @@ struct ir_node *lane_number(struct ir_builder *b)
     return ir_add(b, &(struct ir_node){IR_LANE, SCALAR_I64, .index = b->kernel->lanes}, NULL, 0);
 }
 
-struct ir_node *access_local(struct ir_builder *b, const struct ir_array *array,
-                             struct ir_node *value, struct ir_node *const *at)
+struct ir_node *access_own(struct ir_builder *b, const struct ir_array *array,
+                           struct ir_node *value, struct ir_node *const *at)
 {
     struct ir_node *operands[2 + MAX_RANK] = {ir_bool(b, true), value};
     int count = value ? 2 : 1;

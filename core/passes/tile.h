@@ -59,8 +59,8 @@ struct ir_node *copy_number(struct ir_builder *b, enum side side);
 /* 0 for scalar code. */
 struct ir_node *lane_number(struct ir_builder *b);
 /* A load if `value` is NULL. `at` has a subscript for each axis. */
-struct ir_node *access_local(struct ir_builder *b, const struct ir_array *array,
-                             struct ir_node *value, struct ir_node *const *at);
+struct ir_node *access_own(struct ir_builder *b, const struct ir_array *array,
+                           struct ir_node *value, struct ir_node *const *at);
 /* Makes the kernel a grouped one, with one group of `threads` for each point of its range. */
 void make_groups(struct ir_kernel *kernel, int threads);
 
