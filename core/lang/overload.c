@@ -53,9 +53,9 @@ static _Noreturn void fail_ranks(struct checker *c, const struct node *call,
         text_add(&forms, form == first ? "" : form->overload ? ", " : " or ");
         describe_form(&forms, form->decl);
     }
-    for (int i = 0; i < first->decl->params.count; i++)
+    for (int i = 0; i < call->count - 1; i++)
         text_format(&given, "%s%s", i ? ", " : "", type_text(c, arguments[i]->type));
-    FAIL(c, call, "'%s' takes %s, but this gives (%s)", first->name, text_string(&forms),
+    FAIL(c, call, "'%s' takes %s, but this gives (%s)", call->token->text, text_string(&forms),
          text_string(&given));
 }
 

@@ -12,11 +12,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from matrices import Array, Matrices, transposed
+from matrices import Array, Float, Matrices, transposed
 
 ALLOWED_UNITS = 6
 KERNELS = Path(__file__).with_name("kernels.weft")
-TYPES = {"f32": np.float32, "f64": np.float64}
+TYPES: dict[str, Float] = {"f32": np.float32, "f64": np.float64}
 
 Errors = Iterator[tuple[str, Array]]
 
@@ -98,7 +98,7 @@ def check_matmul(t: Trial) -> Errors:
     a = t.batch({"random": t.make.random(t.m, t.n)})
     b = t.sides(len(a), t.n, t.m)
     (c,) = t.launch("products", "c", a=a, b=b)
-    yield "value", relative(c - a @ b, abs(a) @ abs(b))
+    yield "value", relative(c - a @ b, np.abs(a) @ np.abs(b))
 
 
 def check_inverse(t: Trial) -> Errors:
@@ -200,6 +200,8 @@ def check_lstsq(t: Trial) -> Errors:
     b = t.sides(len(a), t.m, 1 if t.n % 2 else 3)
     (x,) = t.launch("fits", "x", a=a, b=b)
     inverse = np.linalg.pinv(a, max(t.m, t.n) * t.make.epsilon)
+    # LAPACK stops some 50 epsilon short on close singular values, so refine its answer once.
+    inverse += inverse @ (np.eye(t.m) - a @ inverse)
     scale = np.maximum(size_of(inverse) * size_of(b), np.finfo(float).tiny)
     yield "value", size_of(x - inverse @ b) / scale / condition(a)
 

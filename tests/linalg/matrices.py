@@ -1,9 +1,12 @@
 """Batches of test matrices, in double precision, with the families that break solvers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Float = type[np.floating[Any]]
 
 
 def transposed(a: Array) -> Array:
@@ -13,7 +16,7 @@ def transposed(a: Array) -> Array:
 class Matrices:
     """Each family gives `count` matrices, made hard for the precision of `dtype`."""
 
-    def __init__(self, dtype: type[np.floating], count: int) -> None:  # type: ignore[type-arg]
+    def __init__(self, dtype: Float, count: int) -> None:
         self.count = count
         self.epsilon = float(np.finfo(dtype).eps)
         # Squares of numbers this large overflow, and those of its reciprocal vanish.
