@@ -65,15 +65,15 @@ const struct decl *choose_overload(struct checker *c, const struct node *call,
     const struct symbol *symbol = first->symbol;
     if (!symbol->overload && !(symbol->is_library && takes_only_arrays(first)))
         return first;
-    const struct decl *chosen = NULL;
+    const struct symbol *chosen = NULL;
     for (const struct symbol *form = symbol; form; form = form->overload) {
         if (!suits_ranks(form->decl, arguments))
             continue;
-        chosen = form->decl;
-        if (suits_generics(chosen, call->children[0]))
+        chosen = form;
+        if (suits_generics(form->decl, call->children[0]))
             break;
     }
     if (!chosen)
         fail_ranks(c, call, symbol, arguments);
-    return chosen;
+    return chosen->decl;
 }

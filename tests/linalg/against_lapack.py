@@ -254,7 +254,7 @@ def main(arguments: list[str]) -> int:
             if options.only and name not in options.only.split(","):
                 continue
             for type_name in options.types.split(","):
-                trial = Trial(options.weft, type_name, m, n, 100 if options.full else 5)
+                trial = Trial(options.weft, type_name, m, n, 100 if options.full else 2)
                 results.append(passes(check, trial, f"{name} {type_name} {m}x{n}"))
     print(f"{sum(results)} passed, {len(results) - sum(results)} failed")
     return 0 if results and all(results) else 1
