@@ -16,7 +16,7 @@ tests=$(dirname "$0")
 same_everywhere='errors|source|arithmetic/literals|types/(generics|names)|arrays/(rows|slices)'
 same_everywhere+='|control/(order|switch)|faults/(assert|off_by_one|slices)|ranges/bounds'
 # On the CPU, these come down to loops of the operations that the others test.
-same_on_every_cpu='ranges|groups/(barriers|between_groups|faults|local_memory|shapes)'
+same_on_every_cpu='ranges|library/random|groups/(barriers|between_groups|faults|local_memory|shapes)'
 
 # Launches the examples' cases, and those of the files and folders that the pattern does not name.
 launch_all_but() {

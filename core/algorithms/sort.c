@@ -34,7 +34,9 @@ static void choose_kernels(struct sorter *s, weft_type type, bool has_values)
     struct key_order order = key_order_of(type);
     int64_t n = element_count(s->keys[0]);
     int bytes = (int)weft_type_size(type), keys = keys_per_item(call, bytes, has_values);
-    int span = !keys ? CPU_SPAN : is_test(call) ? 2 * keys * DIGITS : GPU_SPAN_BYTES / bytes;
+    int span = CPU_SPAN;
+    if (keys)
+        span = is_test(call) ? 2 * keys * DIGITS : GPU_SPAN_BYTES / bytes;
     s->counts =
         scratch(call, n <= UINT32_MAX ? WEFT_U32 : WEFT_U64, WEFT_SHAPE(DIGITS, pieces(n, span)));
     if (keys) {
@@ -43,10 +45,12 @@ static void choose_kernels(struct sorter *s, weft_type type, bool has_values)
         s->move = kernel_named(call, "move_tiles<%d, %d, %d, %d, %d>", order.is_signed,
                                order.mantissa_bits, has_values, span, keys);
     } else {
+        /* Behind a GPU's interface, large arrays in an item take very long to compile. */
+        bool is_native = call->device->info.target->model != TARGET_THREADS;
         s->count = kernel_named(call, "count_spans<%d, %d, %d>", order.is_signed,
                                 order.mantissa_bits, span);
-        s->move = kernel_named(call, "move_spans<%d, %d, %d, %d>", order.is_signed,
-                               order.mantissa_bits, has_values, span);
+        s->move = kernel_named(call, "move_spans%s<%d, %d, %d, %d>", is_native ? "_by_digit" : "",
+                               order.is_signed, order.mantissa_bits, has_values, span);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "passes/tilings.h"
 
 enum {
-    LONGEST_RECORD = 256
+    LONGEST_RECORD = 128 /* an item with more has no registers left for copying it */
 };
 
 /* What the body does with one parameter. */
@@ -13,6 +13,8 @@ struct record {
     const struct ir_node *first_access;
     int length; /* in scalars; 0 once it is known to be no record */
     int accesses;
+    const struct ir_node *last_access;
+    struct record *heir, *donor; /* an output that takes over an input's local memory; that input */
     bool is_reached, is_read, is_written; /* the first: by every item, so its record exists */
     bool is_overwritten[LONGEST_RECORD];  /* by every item */
     const struct ir_array *whole, *local; /* as unsigned scalars; NULL if it is not staged */
@@ -92,6 +94,7 @@ static void note_access(struct stager *s, const struct ir_node *access)
     bool is_certain = is_always_reached(access) && ir_is_constant(access->operands[0], 1);
     int64_t member = constant_member(s->survey.kernel, access);
     r->accesses += member < 0 ? r->length : 1;
+    r->last_access = access;
     r->is_reached |= is_certain;
     r->is_read |= access->kind == IR_LOAD;
     r->is_written |= access->kind == IR_STORE;
@@ -120,7 +123,10 @@ static void allocate(struct ir_kernel *kernel, struct record *r)
     whole.byte_offset = 0;
     r->whole = ir_add_array(kernel, whole);
     int64_t count = (int64_t)ir_group_items(kernel) * padded_length(r);
-    r->local = ir_add_dense_array(kernel, whole.name, SPACE_LOCAL, whole.type, 1, &count);
+    const struct record *partner = r->heir ? r->heir : r->donor;
+    r->local = partner && partner->local
+                   ? partner->local
+                   : ir_add_dense_array(kernel, whole.name, SPACE_LOCAL, whole.type, 1, &count);
     remark(kernel, r->first_access->at,
            "each item has %d scalars of %s to itself, so a group's are staged in local memory",
            r->length, whole.name);
@@ -213,6 +219,25 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     return true;
 }
 
+/* Whether an item has done with `in` before it begins to fill `out`, a record of the same size. */
+static bool can_inherit(const struct record *out, const struct record *in)
+{
+    return is_worth_staging(in) && !in->is_written && !in->heir && in->length == out->length &&
+           scalar_bits(in->first_access->type) == scalar_bits(out->first_access->type) &&
+           !needs_old_values(out) && !out->first_access->block->owner &&
+           in->last_access->id < out->first_access->id;
+}
+
+static void find_donor(struct stager *s, struct record *out)
+{
+    for (struct record *in = s->records; !out->donor && in < s->records + MAX_KERNEL_PARAMS; in++) {
+        if (can_inherit(out, in)) {
+            out->donor = in;
+            in->heir = out;
+        }
+    }
+}
+
 static bool plan(struct stager *s)
 {
     struct ir_kernel *kernel = s->survey.kernel;
@@ -222,10 +247,11 @@ static bool plan(struct stager *s)
             note_access(s, node);
     int bytes = 0, longest = 0;
     bool writes = false;
-    for (const struct record *r = s->records; r < s->records + MAX_KERNEL_PARAMS; r++) {
+    for (struct record *r = s->records; r < s->records + MAX_KERNEL_PARAMS; r++) {
         if (!is_worth_staging(r))
             continue;
-        bytes += padded_length(r) * scalar_table[r->first_access->type].size;
+        find_donor(s, r);
+        bytes += r->donor ? 0 : padded_length(r) * scalar_table[r->first_access->type].size;
         longest = r->length > longest ? r->length : longest;
         writes |= r->is_written;
     }

@@ -65,6 +65,16 @@ static bool add_false_exit(struct rewriter *rw, const struct ir_node *loop)
     return true;
 }
 
+/* lavapipe 22 aborts on an integer atomic whose operand it last held as a float. */
+static bool hide_atomic_operands(struct rewriter *rw, const struct ir_node *atomic)
+{
+    struct ir_node **operands = rewritten_operands(rw, atomic);
+    for (int i = 1; i < ir_first_subscript(atomic); i++)
+        if (ir_is_op(operands[i], OP_BITCAST) && scalar_in(operands[i]->type, SCALARS_INTEGER))
+            operands[i] = disguised(rw->b, operands[i]);
+    return rewrite_as(rw, atomic, ir_add(rw->b, atomic, operands, atomic->operand_count));
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     hide_zeros(rw, node->operands, node->operand_count);
@@ -72,6 +82,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         hide_zeros(rw, node->control->regions[region].yields, node->control->slot_count);
     if (node->kind == IR_LOOP && !node->control->counter && rw->b->kernel->target->loop_limit)
         return add_false_exit(rw, node);
+    if (node->kind == IR_ATOMIC && rw->b->kernel->target->loop_limit)
+        return hide_atomic_operands(rw, node);
     if (!may_step_past_end(node))
         return rw->b->kernel->target->cancels_floats && disguise(rw, node);
     struct ir_node *step = hidden(rw->b, node->operands[1]);
