@@ -68,6 +68,8 @@ static const struct spelling spellings[] = {
     ATOMIC("cas", "cmpxchg(a, b, c)"),
     ATOMIC("load", "add(a, ($T)0)"), /* OpenCL 1.2 promises nothing of a volatile read */
 
+    /* NVIDIA's compiler is very slow over hundreds of ?: in one function. */
+    {"select", SCALARS_ALL, "return a ? b : c;", SPELL_FUNCTION},
     {"local", SCALARS_ALL, "local "},
     {"word", WORDS_32, "uint"},
     {"word", WORDS_64, "ulong"},

@@ -203,12 +203,13 @@ bool choose_crosswise_tiling(const struct survey *s, int bytes)
     return false;
 }
 
-/* The cache makes up for scattered loads of short records, but not for scattered stores. */
+/* The cache makes up for scattered loads of short records, but not for scattered stores. Small
+ * groups let some load while others compute. */
 bool choose_record_tiling(const struct survey *s, int bytes, int longest, bool writes)
 {
     struct ir_kernel *kernel = s->kernel;
     int threads = kernel->ignores_cost ? 2 * TEST_THREADS : GROUP_THREADS / 2;
-    while (threads > SUBGROUP_ITEMS && (int64_t)threads * bytes > local_budget(kernel))
+    while (threads > SUBGROUP_ITEMS && (int64_t)threads * bytes > local_budget(kernel) / 3)
         threads /= 2;
     if ((int64_t)threads * bytes > local_budget(kernel) || !allows_group(kernel, threads))
         return false;
