@@ -143,7 +143,10 @@ bool guard_is_met(const struct formula *formula, const struct guard *guard, cons
         for (int k = 0; k < term->degree; k++) {
             int step = term->steps[k];
             struct constant factor = {formula->steps.items[step].type, values[step]};
-            overflows |= __builtin_mul_overflow(product, wide_value(factor), &product);
+            if (product == 1 || product == -1) /* as most are, and a checked product is slow */
+                product = product == 1 ? wide_value(factor) : -wide_value(factor);
+            else
+                overflows |= __builtin_mul_overflow(product, wide_value(factor), &product);
         }
         overflows |= __builtin_add_overflow(sum, product, &sum);
     }

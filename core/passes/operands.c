@@ -141,13 +141,20 @@ bool loop_has_trips(struct ir_kernel *kernel, const struct ir_node *loop, int64_
         poly_offset(poly_subtract(poly_atom(range[1]), poly_atom(range[0])), -(wide_int)trips));
 }
 
+static bool is_short(struct ir_kernel *kernel, const struct ir_node *loop, int64_t trips)
+{
+    if (!is_run_alike(loop))
+        return false;
+    int64_t known = ir_trip_count(ir_loop_range(loop));
+    return known >= 0 ? known < trips : !loop->block->owner && !loop_has_trips(kernel, loop, trips);
+}
+
 bool is_tiny(struct ir_kernel *kernel, int64_t items, int64_t trips)
 {
     if (kernel->ignores_cost || !kernel->frame || range_has_at_least(kernel, items))
         return false;
     IR_WALK (node, &kernel->body->root)
-        if (node->kind == IR_LOOP &&
-            (node->block->owner || !is_run_alike(node) || loop_has_trips(kernel, node, trips)))
+        if (node->kind == IR_LOOP && !is_short(kernel, node, trips))
             return false;
     remark(kernel, kernel->function->at, "the launch is too small for tiles or vectors to pay");
     return true;
