@@ -32,6 +32,12 @@ static inline bool is_buffer_access(const struct ir_node *node)
     return ir_is_access(node) && node->array->space == SPACE_GLOBAL;
 }
 
+/* The parameter's, whichever of a struct's members the array is. */
+static inline const char *buffer_name(const struct ir_kernel *kernel, const struct ir_array *array)
+{
+    return kernel->function->params[array->param]->name;
+}
+
 /* What moves an access through memory in the smallest steps. */
 struct grain {
     unsigned on;  /* 0 if no step is a constant */

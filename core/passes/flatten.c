@@ -14,6 +14,8 @@ enum {
 struct flattener {
     struct analysis *analysis;
     const struct variation *variation;
+    /* By parameter: the member that starts first, if all that are used differ in nothing else. */
+    const struct ir_array *leaders[MAX_KERNEL_PARAMS];
 };
 
 struct offset_term {
@@ -71,10 +73,39 @@ static struct polynomial with_constant_apart(const struct ir_node *subscript)
     return poly_offset(poly_atom(subscript->operands[0]), (int64_t)subscript->operands[1]->bits);
 }
 
+static bool is_users_buffer(const struct ir_array *array)
+{
+    return array->space == SPACE_GLOBAL && array->param != PARAM_LOG;
+}
+
+/* A struct's members are reached as one array, so that they are seen to be neighbours. */
+static const struct ir_array *flat_array(const struct flattener *f, const struct ir_array *array)
+{
+    return is_users_buffer(array) && f->leaders[array->param] ? f->leaders[array->param] : array;
+}
+
+static void find_leaders(struct flattener *f, const struct ir_kernel *kernel)
+{
+    bool is_mixed[MAX_KERNEL_PARAMS] = {0};
+    IR_WALK (node, &kernel->body->root) {
+        if (!ir_is_access(node) || !is_users_buffer(node->array))
+            continue;
+        const struct ir_array *array = node->array, *leader = flat_array(f, array);
+        is_mixed[array->param] |= array->type != leader->type ||
+                                  array->is_immutable != leader->is_immutable ||
+                                  array->is_exclusive != leader->is_exclusive;
+        f->leaders[array->param] = array->byte_offset < leader->byte_offset ? array : leader;
+    }
+    for (int param = 0; param < MAX_KERNEL_PARAMS; param++)
+        f->leaders[param] = is_mixed[param] ? NULL : f->leaders[param];
+}
+
 static struct offset gather_terms(struct rewriter *rw, const struct ir_node *access)
 {
     const struct flattener *f = rw->pass;
-    struct offset offset = {0};
+    int64_t bytes_past = access->array->byte_offset - flat_array(f, access->array)->byte_offset;
+    struct offset offset = {.constant =
+                                (uint64_t)(bytes_past / scalar_table[access->array->type].size)};
     for (int axis = 0; axis < access->array->rank; axis++) {
         const struct ir_node *old = access->operands[ir_first_subscript(access) + axis];
         struct polynomial subscript =
@@ -152,12 +183,15 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     for (int i = 0; i < count; i++)
         operands[i] = rewritten(rw, node->operands[i]);
     operands[count++] = build_offset(rw, node);
-    return rewrite_as(rw, node, ir_add(rw->b, node, operands, count));
+    struct ir_node like = *node;
+    like.array = flat_array(rw->pass, node->array);
+    return rewrite_as(rw, node, ir_add(rw->b, &like, operands, count));
 }
 
 bool flatten_accesses(struct ir_kernel *kernel)
 {
     struct flattener f = {analyse(kernel), find_variation(kernel)};
+    find_leaders(&f, kernel);
     rewrite_kernel(kernel, visit, &f);
     return true;
 }

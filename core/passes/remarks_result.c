@@ -69,7 +69,8 @@ static bool is_scattered(const struct ir_node *access)
 
 static void remark_on_access(struct ir_kernel *kernel, const struct ir_node *access)
 {
-    const char *name = access->array->name, *verb = access->kind == IR_LOAD ? "read" : "written";
+    const char *name = buffer_name(kernel, access->array),
+               *verb = access->kind == IR_LOAD ? "read" : "written";
     if (is_scattered(access))
         remark(kernel, access->at,
                "%s is %s lane by lane, since neighbouring items do not reach neighbouring elements",
@@ -88,7 +89,8 @@ void remark_on_gathers(struct ir_kernel *kernel, const struct ir_body *widened)
     IR_WALK (node, &widened->root)
         if (kernel->wants_remarks && is_usual_access(node) && is_scattered(node))
             remark(kernel, node->at, "in vectors, %s would have to be %s lane by lane",
-                   node->array->name, node->kind == IR_LOAD ? "gathered" : "scattered");
+                   buffer_name(kernel, node->array),
+                   node->kind == IR_LOAD ? "gathered" : "scattered");
 }
 
 /* Of a jammed tile that reads its buffers directly. */
@@ -104,7 +106,8 @@ static void remark_on_sharing(struct ir_kernel *kernel, const struct ir_array *a
     }
     if (first)
         remark(kernel, first->at, "%d load%s of %s serve%s a tile's %d items", loads,
-               loads > 1 ? "s" : "", array->name, loads > 1 ? "" : "s", tile_items_of(kernel));
+               loads > 1 ? "s" : "", buffer_name(kernel, array), loads > 1 ? "" : "s",
+               tile_items_of(kernel));
 }
 
 static const char *check_text(struct ir_kernel *kernel, const struct site *site)

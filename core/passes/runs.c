@@ -41,6 +41,14 @@ int64_t displacement_of(const struct ir_node *access)
     return offset->kind == IR_CONSTANT ? (int64_t)offset->bits : 0;
 }
 
+static bool reaches(const struct run *run, const struct ir_node *access)
+{
+    VEC_EACH (member, &run->accesses)
+        if (displacement_of(*member) == displacement_of(access))
+            return true;
+    return false;
+}
+
 static bool can_join(const struct run *run, const struct ir_node *access)
 {
     const struct ir_node *first = run->accesses.items[0];
@@ -48,10 +56,10 @@ static bool can_join(const struct run *run, const struct ir_node *access)
         run->accesses.count == LONGEST_RUN || access->operands[0] != first->operands[0] ||
         base_of(access) != base_of(first))
         return false;
-    VEC_EACH (earlier, &run->accesses)
-        if (access->kind == IR_STORE && displacement_of(*earlier) == displacement_of(access))
+    VEC_EACH (stored, &run->stored)
+        if (*stored == displacement_of(access))
             return false;
-    return true;
+    return access->kind == IR_LOAD || !reaches(run, access);
 }
 
 static bool may_overlap(const struct ir_array *a, const struct ir_array *b)
@@ -83,6 +91,19 @@ static bool can_start_run(const struct ir_node *node)
            displacement_of(node) > INT32_MIN / 2 && displacement_of(node) < INT32_MAX / 2;
 }
 
+/* From the same base, another displacement is another element, as in `p.x += 1; p.y += 1`. */
+static bool outlasts(struct finder *f, struct run *run, const struct ir_node *node)
+{
+    const struct ir_node *first = run->accesses.items[0];
+    if (!can_start_run(node) || node->array != first->array || base_of(node) != base_of(first))
+        return !stands_between(node, first);
+    if (first->kind == IR_STORE)
+        return !reaches(run, node);
+    if (node->kind == IR_STORE)
+        VEC_PUSH(f->arena, &run->stored, displacement_of(node));
+    return run->stored.count < LONGEST_RUN;
+}
+
 static void note_node(struct finder *f, struct open_runs *open, const struct ir_node *node)
 {
     struct run *joined = NULL;
@@ -90,7 +111,7 @@ static void note_node(struct finder *f, struct open_runs *open, const struct ir_
     for (int i = 0; i < open->count; i++) {
         struct run *run = open->runs[i];
         joined = !joined && can_start_run(node) && can_join(run, node) ? run : joined;
-        if (run == joined || !stands_between(node, run->accesses.items[0]))
+        if (run == joined || outlasts(f, run, node))
             open->runs[kept++] = run;
     }
     open->count = kept;

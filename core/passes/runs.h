@@ -8,6 +8,8 @@
 
 struct run {
     VEC(const struct ir_node *) accesses; /* in program order */
+    VEC(int64_t)
+    stored; /* among loads: the displacements that have been stored to since the first */
 };
 
 struct run_list {

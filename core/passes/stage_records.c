@@ -129,7 +129,7 @@ static void allocate(struct ir_kernel *kernel, struct record *r)
                    : ir_add_dense_array(kernel, whole.name, SPACE_LOCAL, whole.type, 1, &count);
     remark(kernel, r->first_access->at,
            "each item has %d scalars of %s to itself, so a group's are staged in local memory",
-           r->length, whole.name);
+           r->length, buffer_name(kernel, &whole));
 }
 
 static struct ir_node *move_scalar(struct ir_builder *b, const struct ir_array *array,

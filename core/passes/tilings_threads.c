@@ -245,8 +245,8 @@ static int mergeable_columns(const struct survey *s)
         int size = scalar_table[node->type].size;
         const char *reason = why_not_mergeable(s, node);
         if (reason) {
-            remark(kernel, node->at, "accesses are not merged, since %s %s", node->array->name,
-                   reason);
+            remark(kernel, node->at, "items' accesses are not merged, since %s %s",
+                   buffer_name(kernel, node->array), reason);
             return 1;
         }
         smallest = size < smallest ? size : smallest;

@@ -80,7 +80,12 @@ REMARKS = [
     ("cuda", TWICE, "2 * x", r"\d+ loads? of x serves? a tile's \d+ items"),
     ("cpu", TWICE, "2 * x", "y is written in whole vectors, past the cache"),
     ("cuda", "reverse x=zeros:f32:1000000x3", "2 - k", "each item has 3 scalars of y to itself"),
-    ("cuda", "twice x=zeros:f32:4096x4097", "2 * x", "accesses are not merged, since x has rows"),
+    (
+        "cuda",
+        "twice x=zeros:f32:4096x4097",
+        "2 * x",
+        "items' accesses are not merged, since x has rows",
+    ),
     ("cuda", "twice x=zeros:f32:200x200", "void twice", "items are not jammed, since the range"),
     ("cuda", "twice x=zeros:f32:4x4", "void twice", "the launch is too small"),
     ("cpu", "twice x=zeros:f32:4x4", "void twice", "the code is scalar"),
