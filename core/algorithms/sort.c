@@ -5,7 +5,7 @@
 /* A span's keys share a column of counts, which must stay small beside them. */
 enum {
     DIGITS = 256,
-    CPU_SPAN = 1 << 14,
+    CPU_SPAN = 1 << 16,
     GPU_SPAN_BYTES = 14 << 10, /* with these, three groups fit in 64 KiB of local memory */
     MOST_KEYS = 14,
     COUNTER_BYTES = 10 << 10, /* of local memory, at most, beside the keys' */

@@ -4,7 +4,7 @@
 
 int64_t large_count(void)
 {
-    return weft_device_describe(device)->is_gpu ? 5000011 : is_interpreted() ? 33331 : 70001;
+    return weft_device_describe(device)->is_gpu ? 5000011 : is_interpreted() ? 33331 : 140009;
 }
 
 uint64_t random_bits(void)
