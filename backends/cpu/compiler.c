@@ -32,7 +32,8 @@ static const char *const common_flags[] = {
     "-ffp-contract=off",
     "-fno-strict-aliasing",
     "-fno-stack-protector",
-    "-fno-tree-vectorize", /* Weft makes the vectors, and gcc 12 and 13 get some conversions wrong */
+    /* Weft makes the vectors, and gcc 12 and 13 get some conversions wrong. */
+    "-fno-tree-vectorize",
     "-Werror=implicit-function-declaration",
     "-Wno-psabi",
 };
