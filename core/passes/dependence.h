@@ -24,7 +24,7 @@ const unsigned *find_dependences(const struct ir_kernel *kernel, const struct ir
 static inline unsigned on_side(const struct ir_kernel *kernel, enum side side)
 {
     int axis = ir_axis_of(kernel, side);
-    return axis < 0 ? 0 : 1U << axis;
+    return axis < 0 || axis >= MAX_RANK ? 0 : 1U << axis;
 }
 
 static inline bool is_buffer_access(const struct ir_node *node)

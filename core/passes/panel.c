@@ -74,7 +74,7 @@ static void place_on_side(struct ir_builder *b, struct group_tile *tile, enum si
 struct group_tile cut_into_groups(struct ir_builder *b, enum repetition repetition, int run)
 {
     const struct tiling *tiling = &b->kernel->tiling;
-    struct span spans[SIDES];
+    struct span spans[SIDES] = {0};
     for (enum side side = ROWS; side < SIDES; side++)
         if (tiling->threads[side] > 1)
             spans[side] = count_tiles(
