@@ -75,6 +75,31 @@ static bool hide_atomic_operands(struct rewriter *rw, const struct ir_node *atom
     return rewrite_as(rw, atomic, ir_add(rw->b, atomic, operands, atomic->operand_count));
 }
 
+static bool is_masked(const struct ir_node *x)
+{
+    return ir_is_op(x, OP_AND) && x->operands[1]->kind == IR_CONSTANT;
+}
+
+static bool is_magnitude(const struct ir_node *x)
+{
+    return ir_is_op(x, OP_BITCAST) && ir_is_op(x->operands[0], OP_ABS);
+}
+
+/* With AVX-512, lavapipe's LLVM can mix up the inputs of a merge of bits under constant masks. */
+static bool hide_merged_mask(struct rewriter *rw, const struct ir_node *node)
+{
+    if (!ir_is_op(node, OP_OR) && !ir_is_op(node, OP_XOR) && !ir_is_op(node, OP_ADD))
+        return false;
+    int side = is_masked(node->operands[1]);
+    const struct ir_node *masked = node->operands[side], *other = node->operands[!side];
+    if (!is_masked(masked) || (!is_masked(other) && !is_magnitude(other)))
+        return false;
+    struct ir_builder *b = rw->b;
+    struct ir_node *part =
+        ir_binary(b, OP_AND, rewritten(rw, masked->operands[0]), hidden(b, masked->operands[1]));
+    return rewrite_as(rw, node, ir_binary(b, node->op, rewritten(rw, other), part));
+}
+
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     hide_zeros(rw, node->operands, node->operand_count);
@@ -84,6 +109,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         return add_false_exit(rw, node);
     if (node->kind == IR_ATOMIC && rw->b->kernel->target->loop_limit)
         return hide_atomic_operands(rw, node);
+    if (rw->b->kernel->target->loop_limit && hide_merged_mask(rw, node))
+        return true;
     if (!may_step_past_end(node))
         return rw->b->kernel->target->cancels_floats && disguise(rw, node);
     struct ir_node *step = hidden(rw->b, node->operands[1]);
