@@ -6,6 +6,7 @@
 enum {
     DIGITS = 256,
     CPU_SPAN = 1 << 16,
+    EMULATED_SPAN = 1 << 15,   /* on a CPU behind a GPU's interface: lavapipe ends longer loops */
     GPU_SPAN_BYTES = 14 << 10, /* with these, three groups fit in 64 KiB of local memory */
     MOST_KEYS = 14,
     COUNTER_BYTES = 10 << 10, /* of local memory, at most, beside the keys' */
@@ -34,7 +35,8 @@ static void choose_kernels(struct sorter *s, weft_type type, bool has_values)
     struct key_order order = key_order_of(type);
     int64_t n = element_count(s->keys[0]);
     int bytes = (int)weft_type_size(type), keys = keys_per_item(call, bytes, has_values);
-    int span = CPU_SPAN;
+    bool is_native = call->device->info.target->model != TARGET_THREADS;
+    int span = is_native ? CPU_SPAN : EMULATED_SPAN;
     if (keys)
         span = is_test(call) ? 2 * keys * DIGITS : GPU_SPAN_BYTES / bytes;
     s->counts =
@@ -46,7 +48,6 @@ static void choose_kernels(struct sorter *s, weft_type type, bool has_values)
                                order.mantissa_bits, has_values, span, keys);
     } else {
         /* Behind a GPU's interface, large arrays in an item take very long to compile. */
-        bool is_native = call->device->info.target->model != TARGET_THREADS;
         s->count = kernel_named(call, "count_spans<%d, %d, %d>", order.is_signed,
                                 order.mantissa_bits, span);
         s->move = kernel_named(call, "move_spans%s<%d, %d, %d, %d>", is_native ? "_by_digit" : "",
