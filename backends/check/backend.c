@@ -8,14 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct backend_stream {
+struct backend_device {
     struct heap heap;
-    struct saved_error finding; /* the first since the last wait */
 };
 
-/* A stream has no queue, so all of a device's streams are one. */
-struct backend_device {
-    struct backend_stream stream;
+struct backend_stream {
+    const struct heap *heap;
+    struct saved_error finding; /* the first since the last wait */
 };
 
 struct backend_program {
@@ -45,7 +44,7 @@ static weft_status check_open(int index, struct backend_device **device, struct 
                                  .driver = "Weft " WEFT_VERSION,
                                  .compute_units = 1,
                                  .target = check_default_target()};
-    heap_start(&(*device)->stream.heap, info);
+    heap_start(&(*device)->heap, info);
     return WEFT_OK;
 }
 
@@ -56,13 +55,16 @@ static void check_close(struct backend_device *device)
 
 static weft_status check_stream_new(struct backend_device *device, struct backend_stream **stream)
 {
-    *stream = &device->stream;
+    *stream = host_allocate(sizeof **stream);
+    if (!*stream)
+        return WEFT_ERROR_MEMORY;
+    (*stream)->heap = &device->heap;
     return WEFT_OK;
 }
 
 static void check_stream_free(struct backend_stream *stream)
 {
-    (void)stream;
+    free(stream);
 }
 
 /* The runtime has read the log by now, so a fault there comes before a finding. */
@@ -73,15 +75,15 @@ static weft_status check_wait(struct backend_stream *stream)
     return status;
 }
 
-static weft_status check_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
+static weft_status check_allocate(struct backend_device *device, int64_t bytes, bool zeroed,
                                   struct backend_memory **memory)
 {
-    return heap_allocate(&stream->heap, bytes, zeroed, memory);
+    return heap_allocate(&device->heap, bytes, zeroed, memory);
 }
 
-static void check_release(struct backend_stream *stream, struct backend_memory *memory)
+static void check_release(struct backend_device *device, struct backend_memory *memory)
 {
-    heap_release(&stream->heap, memory);
+    heap_release(&device->heap, memory);
 }
 
 static weft_status check_write(struct backend_stream *stream, struct address to, const void *from,
@@ -161,7 +163,7 @@ static weft_status run_launch(struct backend_stream *stream, const struct progra
                               const struct address *buffers, const struct dispatch *dispatch)
 {
     struct arena arena = {0};
-    size_t free_bytes = (size_t)(stream->heap.limit - stream->heap.used);
+    size_t free_bytes = (size_t)(stream->heap->limit - stream->heap->used);
     struct machine machine = {&arena, program, buffers, dispatch, free_bytes / 2};
     weft_status status = compiler_try(&arena, run, &machine);
     if (machine.finding && !stream->finding.status) {
@@ -200,6 +202,8 @@ const struct backend check_backend = {
     .wait = check_wait,
     .allocate = check_allocate,
     .release = check_release,
+    .wrap = heap_wrap,
+    .locate = heap_locate,
     .write = check_write,
     .read = check_read,
     .copy = check_copy,
@@ -207,4 +211,6 @@ const struct backend check_backend = {
     .load = check_load,
     .unload = check_unload,
     .launch = check_launch,
+    .list_handles = heap_list_handles,
+    .dlpack_device = DLPACK_CPU,
 };

@@ -7,7 +7,7 @@ enum {
 };
 
 /* Of all the scalars of one size in a block of memory. Views of one buffer agree on its type, so
- * scalars of different sizes never overlap. */
+ * scalars of different sizes overlap only if the user has wrapped one memory as two types. */
 struct shadow {
     const char *start;
     int element_shift;
@@ -23,6 +23,27 @@ static struct backend_memory block_of(const struct machine *machine, int array)
     const struct backend_memory *memory =
         is_buffer ? machine->buffers[placement->buffer].memory : NULL;
     return memory ? *memory : (struct backend_memory){0};
+}
+
+static bool do_overlap(struct backend_memory a, struct backend_memory b)
+{
+    return a.size && b.size && a.bytes < b.bytes + b.size && b.bytes < a.bytes + a.size;
+}
+
+/* The block, with all that overlap it: the user may have wrapped one memory several times. */
+static struct backend_memory widened(const struct machine *machine, struct backend_memory block)
+{
+    for (int i = 0; i < machine->program->arrays.count; i++) {
+        struct backend_memory other = block_of(machine, i);
+        if (!do_overlap(block, other))
+            continue;
+        char *start = other.bytes < block.bytes ? other.bytes : block.bytes;
+        char *end = block.bytes + block.size, *others_end = other.bytes + other.size;
+        int64_t size = (others_end > end ? others_end : end) - start;
+        if (size > block.size)
+            return widened(machine, (struct backend_memory){start, size});
+    }
+    return block;
 }
 
 static struct shadow *shadow_new(struct arena *arena, struct backend_memory block,
@@ -44,10 +65,11 @@ struct shadow **shadows_new(const struct machine *machine)
         if (shadows[i] || !block.bytes ||
             (arrays[i].space == SPACE_GLOBAL && !arrays[i].is_written))
             continue;
+        block = widened(machine, block);
         struct shadow *shadow = shadow_new(machine->arena, block, arrays[i].element_bytes);
         for (int j = 0; j < count; j++)
             if (!arrays[j].is_immutable && arrays[j].element_bytes == arrays[i].element_bytes &&
-                block_of(machine, j).bytes == block.bytes)
+                do_overlap(block_of(machine, j), block))
                 shadows[j] = shadow;
     }
     return shadows;

@@ -15,7 +15,6 @@ struct backend_device {
 };
 
 struct backend_stream {
-    struct heap *heap;
     struct team team;
     struct local_blocks local_blocks;
 };
@@ -80,7 +79,7 @@ static weft_status cpu_stream_new(struct backend_device *device, struct backend_
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return out_of_memory();
-    **stream = (struct backend_stream){&device->heap, team_new(), {&device->heap}};
+    **stream = (struct backend_stream){team_new(), {&device->heap}};
     return WEFT_OK;
 }
 
@@ -97,15 +96,15 @@ static weft_status cpu_wait(struct backend_stream *stream)
     return WEFT_OK;
 }
 
-static weft_status cpu_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
+static weft_status cpu_allocate(struct backend_device *device, int64_t bytes, bool zeroed,
                                 struct backend_memory **memory)
 {
-    return heap_allocate(stream->heap, bytes, zeroed, memory);
+    return heap_allocate(&device->heap, bytes, zeroed, memory);
 }
 
-static void cpu_release(struct backend_stream *stream, struct backend_memory *memory)
+static void cpu_release(struct backend_device *device, struct backend_memory *memory)
 {
-    heap_release(stream->heap, memory);
+    heap_release(&device->heap, memory);
 }
 
 static weft_status cpu_write(struct backend_stream *stream, struct address to, const void *from,
@@ -193,6 +192,13 @@ static weft_status cpu_launch(struct backend_stream *stream, struct backend_prog
                : team_run(&stream->team, job);
 }
 
+static struct handles cpu_list_handles(enum holder holder, void *object)
+{
+    if (holder != HOLDER_PROGRAM)
+        return heap_list_handles(holder, object);
+    return (struct handles){{HANDLE(void *, ((struct backend_program *)object)->entry)}};
+}
+
 const struct backend cpu_backend = {
     .default_target = cpu_default_target,
     .count_devices = cpu_count_devices,
@@ -203,6 +209,8 @@ const struct backend cpu_backend = {
     .wait = cpu_wait,
     .allocate = cpu_allocate,
     .release = cpu_release,
+    .wrap = heap_wrap,
+    .locate = heap_locate,
     .write = cpu_write,
     .read = cpu_read,
     .copy = cpu_copy,
@@ -212,4 +220,6 @@ const struct backend cpu_backend = {
     .load = cpu_load,
     .unload = cpu_unload,
     .launch = cpu_launch,
+    .list_handles = cpu_list_handles,
+    .dlpack_device = DLPACK_CPU,
 };

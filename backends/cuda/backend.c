@@ -1,346 +1,125 @@
-/* An NVIDIA GPU as a device, through the driver API. It works in the device's primary context,
- * which the CUDA runtime and its libraries share. Every call enters that context and leaves it, so
- * any thread may make one. */
-#include "backends/cuda/compiler.h"
-#include "backends/cuda/driver.h"
+/* CUDA's commands, each for a stream or for a graph, and the backend's table. */
+#include "backends/cuda/memory.h"
+#include "backends/cuda/program.h"
+#include "backends/cuda/stream.h"
 #include "backends/cuda/target.h"
-#include "runtime/pool.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+/* The runtime's names for the driver's types. */
+typedef CUstream cudaStream_t;
+typedef CUevent cudaEvent_t;
+typedef CUgraph cudaGraph_t;
+typedef CUgraphExec cudaGraphExec_t;
 
-enum {
-    OLDEST_ARCHITECTURE = 70
-};
+/* Adds a node that comes after the last. */
+#define ADD_NODE(stream, kind, ...)                                                   \
+    (stream)->device->driver.cuGraphAdd##kind##Node(&(stream)->last, (stream)->graph, \
+                                                    &(CUgraphNode){(stream)->last},   \
+                                                    (stream)->last != NULL, __VA_ARGS__)
 
-struct backend_device {
-    struct driver driver;
-    struct nvrtc nvrtc;
-    struct target target;
-    int64_t memory_bytes;
-    struct pool *pool; /* its stream's, which gives up spare memory to load a kernel */
-};
-
-struct backend_stream {
-    const struct driver *driver;
-    struct pool *pool;
-    CUstream handle;
-};
-
-struct backend_program {
-    CUmodule module;
-    CUfunction function;
-};
-
-static weft_status out_of_memory(void)
+static weft_status cuda_upload(struct backend_stream *stream, struct address to, struct pinned from,
+                               int64_t offset, int64_t bytes)
 {
-    return error_set(WEFT_ERROR_MEMORY, "out of host memory");
-}
-
-static CUdeviceptr pointer_to(struct address address)
-{
-    const struct backend_memory *memory = address.memory;
-    return memory ? memory->block.number + (CUdeviceptr)(memory->offset + address.offset) : 0;
-}
-
-/* Leaves the context, and reports how the work in it went. */
-static weft_status finish(const struct driver *driver, bool entered, CUresult result,
-                          const char *action)
-{
-    driver_leave(driver, entered);
-    return result ? driver_check(driver, result, action) : WEFT_OK;
-}
-
-/* CUDA's own order has the fastest device first. */
-static weft_status cuda_count_devices(int *count)
-{
-    struct driver driver;
-    if (driver_start(&driver))
-        return error_status();
-    *count = driver.device_count;
-    return WEFT_OK;
-}
-
-static weft_status describe_device(struct backend_device *device, int index,
-                                   struct device_info *info)
-{
-    struct driver *driver = &device->driver;
-    *info = (struct device_info){.is_gpu = true, .target = &device->target};
-    size_t bytes = 0;
-    CUresult result = driver->cuDeviceGet(&driver->device, index);
-    if (!result)
-        result = driver->cuDeviceGetName(info->name, sizeof info->name - 1, driver->device);
-    if (!result)
-        result = driver->cuDeviceTotalMem(&bytes, driver->device);
-    (void)snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", driver->major, driver->minor);
-    info->memory_bytes = info->max_buffer_bytes = (int64_t)bytes;
-    device->target = *cuda_target();
-    device->target.max_local_bytes =
-        driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    device->target.max_group_items =
-        driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    info->compute_units = driver_attribute(driver, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    return driver_check(driver, result, "describe the device");
-}
-
-static weft_status find_compiler(struct backend_device *device, struct device_info *info)
-{
-    int major = driver_attribute(&device->driver, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-    int minor = driver_attribute(&device->driver, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    if (major * 10 + minor < OLDEST_ARCHITECTURE)
-        return error_set(WEFT_ERROR_SYSTEM,
-                         "%s has compute capability %d.%d, and the cuda backend needs 7.0; choose "
-                         "another device with WEFT_BACKEND",
-                         info->name, major, minor);
-    (void)snprintf(info->features, sizeof info->features, "sm_%d%d", major, minor);
-    return nvrtc_open(device->driver.major, major * 10 + minor, &device->nvrtc);
-}
-
-static weft_status cuda_open(int index, struct backend_device **out, struct device_info *info)
-{
-    struct backend_device *device = calloc(1, sizeof *device);
-    if (!device)
-        return out_of_memory();
-    struct driver *driver = &device->driver;
-    if (driver_start(driver) || describe_device(device, index, info) ||
-        find_compiler(device, info) ||
-        driver_check(driver, driver->cuDevicePrimaryCtxRetain(&driver->context, driver->device),
-                     "open the device")) {
-        free(device);
-        return error_status();
-    }
-    device->memory_bytes = info->memory_bytes;
-    *out = device;
-    return WEFT_OK;
-}
-
-static void cuda_close(struct backend_device *device)
-{
-    device->driver.cuDevicePrimaryCtxRelease(device->driver.device);
-    free(device);
-}
-
-/* The driver's own stream-ordered pools are not used, since they take 15 MB of host memory. */
-static weft_status obtain_block(void *context, int64_t bytes, union pool_block *out)
-{
-    const struct driver *driver = ((struct backend_stream *)context)->driver;
-    CUdeviceptr pointer = 0;
+    const struct driver *driver = &stream->device->driver;
     bool entered = driver_enter(driver);
-    CUresult result = driver->cuMemAlloc(&pointer, (size_t)bytes);
-    driver_leave(driver, entered);
-    out->number = pointer;
-    return result == CUDA_ERROR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY
-                                              : driver_check(driver, result, "allocate memory");
+    CUresult result = driver->cuMemcpyHtoDAsync(pointer_to(to), from.bytes + offset, (size_t)bytes,
+                                                stream->handle);
+    return driver_finish(driver, entered, result, "copy to the device");
 }
 
-static void give_back_block(void *context, union pool_block block)
+static weft_status cuda_download(struct backend_stream *stream, struct pinned to, int64_t offset,
+                                 struct address from, int64_t bytes)
 {
-    const struct backend_stream *stream = context;
-    bool entered = driver_enter(stream->driver);
-    stream->driver->cuStreamSynchronize(stream->handle);
-    stream->driver->cuMemFree(block.number);
-    driver_leave(stream->driver, entered);
-}
-
-static void cuda_stream_free(struct backend_stream *stream)
-{
-    const struct driver *driver = stream->driver;
-    if (stream->pool)
-        pool_free(stream->pool);
+    const struct driver *driver = &stream->device->driver;
     bool entered = driver_enter(driver);
-    driver->cuStreamSynchronize(stream->handle);
-    driver->cuStreamDestroy(stream->handle);
-    driver_leave(driver, entered);
-    free(stream);
+    CUresult result = driver->cuMemcpyDtoHAsync(to.bytes + offset, pointer_to(from), (size_t)bytes,
+                                                stream->handle);
+    return driver_finish(driver, entered, result, "copy from the device");
 }
 
-static weft_status cuda_stream_new(struct backend_device *device, struct backend_stream **out)
-{
-    struct backend_stream *stream = malloc(sizeof *stream);
-    if (!stream)
-        return out_of_memory();
-    const struct driver *driver = stream->driver = &device->driver;
-    bool entered = driver_enter(driver);
-    CUresult result = driver->cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING);
-    if (finish(driver, entered, result, "make a stream")) {
-        free(stream);
-        return error_status();
-    }
-    device->pool = stream->pool = pool_new(
-        (struct pool_supplier){obtain_block, give_back_block, stream, device->memory_bytes});
-    if (!stream->pool) {
-        cuda_stream_free(stream);
-        return error_status();
-    }
-    *out = stream;
-    return WEFT_OK;
-}
-
-static weft_status cuda_wait(struct backend_stream *stream)
-{
-    const struct driver *driver = stream->driver;
-    bool entered = driver_enter(driver);
-    return finish(driver, entered, driver->cuStreamSynchronize(stream->handle),
-                  "finish the queued work");
-}
-
-/* The driver is done with pinned host memory only once the stream has reached the copy. */
+/* The host's memory may be pinned, and then the driver is done with it only after a wait. */
 static weft_status cuda_write(struct backend_stream *stream, struct address to, const void *from,
                               int64_t bytes)
 {
-    const struct driver *driver = stream->driver;
-    bool entered = driver_enter(driver);
-    CUresult result =
-        driver->cuMemcpyHtoDAsync(pointer_to(to), from, (size_t)bytes, stream->handle);
-    if (!result)
-        result = driver->cuStreamSynchronize(stream->handle);
-    return finish(driver, entered, result, "copy to the device");
+    weft_status status = cuda_upload(stream, to, (struct pinned){(char *)from}, 0, bytes);
+    return status ? status : cuda_wait(stream);
 }
 
 static weft_status cuda_read(struct backend_stream *stream, void *to, struct address from,
                              int64_t bytes)
 {
-    const struct driver *driver = stream->driver;
-    bool entered = driver_enter(driver);
-    CUresult result =
-        driver->cuMemcpyDtoHAsync(to, pointer_to(from), (size_t)bytes, stream->handle);
-    if (!result)
-        result = driver->cuStreamSynchronize(stream->handle);
-    return finish(driver, entered, result, "copy from the device");
+    weft_status status = cuda_download(stream, (struct pinned){to}, 0, from, bytes);
+    return status ? status : cuda_wait(stream);
+}
+
+static CUresult add_copy(struct backend_stream *sequence, CUdeviceptr to, CUdeviceptr from,
+                         size_t bytes)
+{
+    CUDA_MEMCPY3D copy = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = from,
+                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = to,
+                          .WidthInBytes = bytes,
+                          .Height = 1,
+                          .Depth = 1};
+    return ADD_NODE(sequence, Memcpy, &copy, sequence->device->driver.context);
 }
 
 static weft_status cuda_copy(struct backend_stream *stream, struct address to, struct address from,
                              int64_t bytes)
 {
-    const struct driver *driver = stream->driver;
+    const struct driver *driver = &stream->device->driver;
     bool entered = driver_enter(driver);
-    CUresult result =
-        driver->cuMemcpyDtoDAsync(pointer_to(to), pointer_to(from), (size_t)bytes, stream->handle);
-    return finish(driver, entered, result, "copy a buffer");
+    CUresult result = stream->graph
+                          ? add_copy(stream, pointer_to(to), pointer_to(from), (size_t)bytes)
+                          : driver->cuMemcpyDtoDAsync(pointer_to(to), pointer_to(from),
+                                                      (size_t)bytes, stream->handle);
+    return driver_finish(driver, entered, result, "copy a buffer");
+}
+
+static CUresult queue_fill(struct backend_stream *stream, const CUDA_MEMSET_NODE_PARAMS *fill)
+{
+    const struct driver *driver = &stream->device->driver;
+    if (stream->graph)
+        return ADD_NODE(stream, Memset, fill, driver->context);
+    if (fill->elementSize == 1)
+        return driver->cuMemsetD8Async(fill->dst, (uint8_t)fill->value, fill->width,
+                                       stream->handle);
+    if (fill->elementSize == 2)
+        return driver->cuMemsetD16Async(fill->dst, (uint16_t)fill->value, fill->width,
+                                        stream->handle);
+    return driver->cuMemsetD32Async(fill->dst, fill->value, fill->width, stream->handle);
 }
 
 static weft_status cuda_fill(struct backend_stream *stream, struct address to, uint32_t pattern,
                              int size, int64_t count)
 {
-    const struct driver *driver = stream->driver;
-    CUdeviceptr start = pointer_to(to);
+    const struct driver *driver = &stream->device->driver;
+    CUDA_MEMSET_NODE_PARAMS fill = {pointer_to(to), 0, pattern, (unsigned)size, (size_t)count, 1};
     bool entered = driver_enter(driver);
-    CUresult result;
-    if (size == 1)
-        result = driver->cuMemsetD8Async(start, (uint8_t)pattern, (size_t)count, stream->handle);
-    else if (size == 2)
-        result = driver->cuMemsetD16Async(start, (uint16_t)pattern, (size_t)count, stream->handle);
-    else
-        result = driver->cuMemsetD32Async(start, pattern, (size_t)count, stream->handle);
-    return finish(driver, entered, result, "fill a buffer");
+    return driver_finish(driver, entered, queue_fill(stream, &fill), "fill a buffer");
 }
 
-static void cuda_release(struct backend_stream *stream, struct backend_memory *memory)
-{
-    pool_release(stream->pool, memory);
-}
-
-static weft_status cuda_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
-                                 struct backend_memory **out)
-{
-    struct backend_memory *memory;
-    if (pool_allocate(stream->pool, bytes, &memory))
-        return error_status();
-    weft_status status =
-        zeroed ? cuda_fill(stream, (struct address){memory}, 0, 1, bytes) : WEFT_OK;
-    if (status)
-        cuda_release(stream, memory);
-    else
-        *out = memory;
-    return status;
-}
-
-static weft_status cuda_identify_build(struct backend_device *device, const struct plan *plan,
-                                       struct text *out)
-{
-    nvrtc_identify(&device->nvrtc, plan->fastmath, out);
-    return WEFT_OK;
-}
-
-static weft_status cuda_build(struct backend_device *device, const struct plan *plan,
-                              const char *source, struct binary *out)
-{
-    return nvrtc_build(&device->nvrtc, plan->fastmath, source, out);
-}
-
-static CUresult load_function(const struct driver *driver, const void *image, const char *name,
-                              struct backend_program *program)
-{
-    CUresult result = driver->cuModuleLoadData(&program->module, image);
-    if (result)
-        return result;
-    result = driver->cuModuleGetFunction(&program->function, program->module, name);
-    if (result)
-        driver->cuModuleUnload(program->module);
-    return result;
-}
-
-/* A function may have more than 48 KiB of shared memory only if it has asked for that. */
-static weft_status prepare_groups(const struct driver *driver, const struct plan *plan,
-                                  CUfunction function)
-{
-    int most_items = 0;
-    bool entered = driver_enter(driver);
-    CUresult result =
-        driver->cuFuncGetAttribute(&most_items, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    if (!result && plan->local_block_bytes)
-        result =
-            driver->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                       (int)plan->local_block_bytes);
-    if (finish(driver, entered, result, "load a kernel"))
-        return error_status();
-    return plan_check_group(plan, most_items);
-}
-
-static void cuda_unload(struct backend_device *device, struct backend_program *program)
-{
-    bool entered = driver_enter(&device->driver);
-    device->driver.cuModuleUnload(program->module);
-    driver_leave(&device->driver, entered);
-    free(program);
-}
-
-static weft_status cuda_load(struct backend_device *device, const struct plan *plan,
-                             const struct ir_kernel *kernel, const struct binary *binary,
-                             struct backend_program **out)
-{
-    (void)kernel;
-    struct backend_program *program = malloc(sizeof *program);
-    if (!program)
-        return out_of_memory();
-    const struct driver *driver = &device->driver;
-    bool entered = driver_enter(driver);
-    CUresult result = load_function(driver, binary->bytes, plan->entry, program);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(device->pool))
-        result = load_function(driver, binary->bytes, plan->entry, program);
-    if (finish(driver, entered, result, "load a kernel")) {
-        free(program);
-        return error_status();
-    }
-    weft_status status = prepare_groups(driver, plan, program->function);
-    if (status)
-        cuda_unload(device, program);
-    else
-        *out = program;
-    return status;
-}
-
-static CUresult queue_kernel(const struct backend_stream *stream, CUfunction function,
+static CUresult queue_kernel(struct backend_stream *stream, CUfunction function,
                              const int64_t *groups, const struct plan *plan, void **parameters)
 {
     const int *size = plan->group_size;
     /* The driver checks the real limits, but would not see the bits that a cast drops. */
     if ((groups[0] | groups[1] | groups[2]) > INT32_MAX)
         return CUDA_ERROR_INVALID_VALUE;
-    return stream->driver->cuLaunchKernel(function, (unsigned)groups[0], (unsigned)groups[1],
-                                          (unsigned)groups[2], (unsigned)size[0], (unsigned)size[1],
-                                          (unsigned)size[2], (unsigned)plan->local_block_bytes,
-                                          stream->handle, parameters, NULL);
+    CUDA_KERNEL_NODE_PARAMS k = {function,
+                                 (unsigned)groups[0],
+                                 (unsigned)groups[1],
+                                 (unsigned)groups[2],
+                                 (unsigned)size[0],
+                                 (unsigned)size[1],
+                                 (unsigned)size[2],
+                                 (unsigned)plan->local_block_bytes,
+                                 parameters};
+    if (stream->graph)
+        return ADD_NODE(stream, Kernel, &k);
+    return stream->device->driver.cuLaunchKernel(
+        function, k.gridDimX, k.gridDimY, k.gridDimZ, k.blockDimX, k.blockDimY, k.blockDimZ,
+        k.sharedMemBytes, stream->handle, parameters, NULL);
 }
 
 static weft_status cuda_launch(struct backend_stream *stream, struct backend_program *program,
@@ -358,12 +137,42 @@ static weft_status cuda_launch(struct backend_stream *stream, struct backend_pro
     parameters[count] = (void *)dispatch->arguments;
 
     const int64_t *groups = dispatch->groups;
-    bool entered = driver_enter(stream->driver);
+    bool entered = driver_enter(&stream->device->driver);
     CUresult result = queue_kernel(stream, program->function, groups, plan, parameters);
     /* A launch allocates when its kernel needs more private memory than any before. */
-    if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(stream->pool))
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && pool_trim(stream->device->pool))
         result = queue_kernel(stream, program->function, groups, plan, parameters);
-    return finish(stream->driver, entered, result, "launch a kernel");
+    return driver_finish(&stream->device->driver, entered, result, "launch a kernel");
+}
+
+static struct handles cuda_list_handles(enum holder holder, void *object)
+{
+    const struct backend_device *device = object;
+    const struct backend_stream *stream = object;
+    const struct backend_event *event = object;
+    const struct backend_program *program = object;
+    const struct address *address = object;
+    switch (holder) {
+    case HOLDER_DEVICE:
+        return (struct handles){
+            {HANDLE(CUdevice, device->driver.device), HANDLE(CUcontext, device->driver.context)}};
+    case HOLDER_STREAM:
+        return (struct handles){
+            {HANDLE(CUstream, stream->handle), HANDLE(cudaStream_t, stream->handle)}};
+    case HOLDER_SEQUENCE:
+        return (struct handles){{HANDLE(CUgraph, stream->graph), HANDLE(cudaGraph_t, stream->graph),
+                                 HANDLE(CUgraphExec, stream->runnable),
+                                 HANDLE(cudaGraphExec_t, stream->runnable)}};
+    case HOLDER_EVENT:
+        return (struct handles){
+            {HANDLE(CUevent, event->handle), HANDLE(cudaEvent_t, event->handle)}};
+    case HOLDER_MEMORY:
+        return (struct handles){
+            {HANDLE(void *, pointer_to(*address)), HANDLE(CUdeviceptr, pointer_to(*address))}};
+    default:
+        return (struct handles){
+            {HANDLE(CUfunction, program->function), HANDLE(CUmodule, program->module)}};
+    }
 }
 
 const struct backend cuda_backend = {
@@ -372,17 +181,35 @@ const struct backend cuda_backend = {
     .open = cuda_open,
     .close = cuda_close,
     .stream_new = cuda_stream_new,
+    .stream_wrap = cuda_stream_wrap,
     .stream_free = cuda_stream_free,
     .wait = cuda_wait,
+    .mark = cuda_mark,
+    .event_free = cuda_event_free,
+    .follow = cuda_follow,
+    .event_wait = cuda_event_wait,
+    .elapsed = cuda_elapsed,
+    .sequence_new = cuda_sequence_new,
+    .sequence_end = cuda_sequence_end,
+    .replay = cuda_replay,
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .wrap = cuda_wrap,
+    .locate = cuda_locate,
+    .wait_for_others = cuda_wait_for_others,
     .write = cuda_write,
     .read = cuda_read,
     .copy = cuda_copy,
     .fill = cuda_fill,
+    .pinned_new = cuda_pinned_new,
+    .pinned_free = cuda_pinned_free,
+    .upload = cuda_upload,
+    .download = cuda_download,
     .identify_build = cuda_identify_build,
     .build = cuda_build,
     .load = cuda_load,
     .unload = cuda_unload,
     .launch = cuda_launch,
+    .list_handles = cuda_list_handles,
+    .dlpack_device = DLPACK_CUDA,
 };

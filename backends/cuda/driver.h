@@ -6,38 +6,62 @@
 
 #include <cuda.h>
 
+/* CUDA 13's header renames this to a symbol that drivers before 12.8 lack. */
+#undef cuEventElapsedTime
+/* NOLINTNEXTLINE(readability-*) */
+CUresult CUDAAPI cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+
 /* Each has the same symbol in the headers of CUDA 12 and 13. */
-#define DRIVER_FUNCTIONS(X)      \
-    X(cuInit)                    \
-    X(cuDriverGetVersion)        \
-    X(cuGetErrorName)            \
-    X(cuGetErrorString)          \
-    X(cuDeviceGetCount)          \
-    X(cuDeviceGet)               \
-    X(cuDeviceGetName)           \
-    X(cuDeviceGetAttribute)      \
-    X(cuDeviceTotalMem)          \
-    X(cuDevicePrimaryCtxRetain)  \
-    X(cuDevicePrimaryCtxRelease) \
-    X(cuCtxGetCurrent)           \
-    X(cuCtxPushCurrent)          \
-    X(cuCtxPopCurrent)           \
-    X(cuStreamCreate)            \
-    X(cuStreamDestroy)           \
-    X(cuStreamSynchronize)       \
-    X(cuMemAlloc)                \
-    X(cuMemFree)                 \
-    X(cuMemcpyHtoDAsync)         \
-    X(cuMemcpyDtoHAsync)         \
-    X(cuMemcpyDtoDAsync)         \
-    X(cuMemsetD8Async)           \
-    X(cuMemsetD16Async)          \
-    X(cuMemsetD32Async)          \
-    X(cuModuleLoadData)          \
-    X(cuModuleUnload)            \
-    X(cuModuleGetFunction)       \
-    X(cuFuncGetAttribute)        \
-    X(cuFuncSetAttribute)        \
+#define DRIVER_FUNCTIONS(X)        \
+    X(cuInit)                      \
+    X(cuDriverGetVersion)          \
+    X(cuGetErrorName)              \
+    X(cuGetErrorString)            \
+    X(cuDeviceGetCount)            \
+    X(cuDeviceGet)                 \
+    X(cuDeviceGetName)             \
+    X(cuDeviceGetAttribute)        \
+    X(cuDeviceTotalMem)            \
+    X(cuDevicePrimaryCtxRetain)    \
+    X(cuDevicePrimaryCtxRelease)   \
+    X(cuCtxGetCurrent)             \
+    X(cuCtxPushCurrent)            \
+    X(cuCtxPopCurrent)             \
+    X(cuCtxSynchronize)            \
+    X(cuStreamCreate)              \
+    X(cuStreamDestroy)             \
+    X(cuStreamSynchronize)         \
+    X(cuStreamGetCtx)              \
+    X(cuStreamWaitEvent)           \
+    X(cuEventCreate)               \
+    X(cuEventDestroy)              \
+    X(cuEventRecord)               \
+    X(cuEventSynchronize)          \
+    X(cuEventElapsedTime)          \
+    X(cuGraphCreate)               \
+    X(cuGraphDestroy)              \
+    X(cuGraphAddKernelNode)        \
+    X(cuGraphAddMemcpyNode)        \
+    X(cuGraphAddMemsetNode)        \
+    X(cuGraphInstantiateWithFlags) \
+    X(cuGraphExecDestroy)          \
+    X(cuGraphLaunch)               \
+    X(cuPointerGetAttributes)      \
+    X(cuMemHostAlloc)              \
+    X(cuMemFreeHost)               \
+    X(cuMemAlloc)                  \
+    X(cuMemFree)                   \
+    X(cuMemcpyHtoDAsync)           \
+    X(cuMemcpyDtoHAsync)           \
+    X(cuMemcpyDtoDAsync)           \
+    X(cuMemsetD8Async)             \
+    X(cuMemsetD16Async)            \
+    X(cuMemsetD32Async)            \
+    X(cuModuleLoadData)            \
+    X(cuModuleUnload)              \
+    X(cuModuleGetFunction)         \
+    X(cuFuncGetAttribute)          \
+    X(cuFuncSetAttribute)          \
     X(cuLaunchKernel)
 
 struct driver {
@@ -74,6 +98,14 @@ static inline void driver_leave(const struct driver *driver, bool must_restore)
     CUcontext ours;
     if (must_restore)
         driver->cuCtxPopCurrent(&ours);
+}
+
+/* Leaves the context, and reports how the work in it went. */
+static inline weft_status driver_finish(const struct driver *driver, bool entered, CUresult result,
+                                        const char *action)
+{
+    driver_leave(driver, entered);
+    return result ? driver_check(driver, result, action) : WEFT_OK;
 }
 
 #endif

@@ -29,6 +29,20 @@ summary('CUDA backend', cuda_headers.found(), bool_yn: true)
 # Emitting CUDA source needs no headers.
 weft_sources += files('target.c')
 if cuda_headers.found()
-  weft_sources += files('backend.c', 'compiler.c', 'driver.c')
+  weft_sources += files(
+    'backend.c',
+    'compiler.c',
+    'device.c',
+    'driver.c',
+    'memory.c',
+    'program.c',
+    'stream.c',
+  )
   weft_dependencies += cuda_headers
+endif
+
+has_nvtx = cc.has_header('nvtx3/nvToolsExt.h', dependencies: cuda_headers)
+summary('NVTX ranges', has_nvtx, bool_yn: true)
+if has_nvtx
+  weft_dependencies += declare_dependency(compile_args: '-DWEFT_HAVE_NVTX')
 endif

@@ -1,6 +1,7 @@
 /* Asks a device what it is and what it can do, and makes its target from the answers. */
 #include "backends/opencl/device.h"
 
+#include "backends/opencl/memory.h"
 #include "runtime/process.h"
 
 #include <CL/cl_ext.h>
@@ -36,7 +37,7 @@ static const char *device_text(struct arena *arena, const struct backend_device 
     return text;
 }
 
-static cl_platform_id platform_of(const struct backend_device *device)
+cl_platform_id opencl_platform(const struct backend_device *device)
 {
     cl_platform_id platform = NULL;
     device->cl.clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
@@ -48,9 +49,9 @@ static const char *platform_text(struct arena *arena, const struct backend_devic
                                  cl_platform_info name)
 {
     size_t size = 0;
-    device->cl.clGetPlatformInfo(platform_of(device), name, 0, NULL, &size);
+    device->cl.clGetPlatformInfo(opencl_platform(device), name, 0, NULL, &size);
     char *text = arena_alloc(arena, size + 1, 1);
-    device->cl.clGetPlatformInfo(platform_of(device), name, size, text, NULL);
+    device->cl.clGetPlatformInfo(opencl_platform(device), name, size, text, NULL);
     return text;
 }
 
@@ -119,36 +120,90 @@ static void describe(struct arena *arena, void *context)
                    platform_text(arena, device, CL_PLATFORM_VERSION));
 }
 
-static weft_status start(struct backend_device *device, int index, struct device_info *info)
+static weft_status make_context(struct backend_device *device)
 {
-    if (opencl_start(&device->cl))
-        return error_status();
-    device->id = device->cl.devices[index];
-    struct arena arena = {0};
-    weft_status status = arena_try(&arena, describe, &(struct description){device, info});
-    arena_free(&arena);
-    if (status)
-        return status;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                          (cl_context_properties)platform_of(device), 0};
+                                          (cl_context_properties)opencl_platform(device), 0};
     cl_int result;
     device->context = device->cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &result);
     return opencl_check(result, "open the device");
 }
 
+static weft_status start(struct backend_device *device, int index, struct device_info *info)
+{
+    device->id = device->cl.devices[index];
+    struct arena arena = {0};
+    weft_status status = arena_try(&arena, describe, &(struct description){device, info});
+    arena_free(&arena);
+    if (status || (!device->context && make_context(device)))
+        return error_status();
+    cl_int result;
+    device->side_queue = device->cl.clCreateCommandQueue(device->context, device->id, 0, &result);
+    if (result)
+        return opencl_check(result, "make a queue");
+    device->pool = opencl_pool_new(device);
+    return device->pool ? WEFT_OK : error_status();
+}
+
+static weft_status hand_over(struct backend_device *device, bool has_failed,
+                             struct backend_device **out)
+{
+    if (has_failed && device)
+        opencl_close(device);
+    *out = has_failed ? NULL : device;
+    return has_failed ? error_status() : WEFT_OK;
+}
+
 weft_status opencl_open(int index, struct backend_device **out, struct device_info *info)
 {
     struct backend_device *device = host_allocate(sizeof *device);
-    weft_status status = device ? start(device, index, info) : WEFT_ERROR_MEMORY;
-    if (status)
-        free(device);
-    else
-        *out = device;
-    return status;
+    return hand_over(device, !device || opencl_start(&device->cl) || start(device, index, info),
+                     out);
+}
+
+static bool has_device(const struct opencl *cl, cl_context context, cl_device_id id)
+{
+    cl_device_id devices[MAX_OPENCL_DEVICES] = {0};
+    if (!context ||
+        cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL))
+        return false;
+    for (int i = 0; i < MAX_OPENCL_DEVICES; i++)
+        if (devices[i] == id)
+            return true;
+    return false;
+}
+
+static weft_status join(struct backend_device *device, cl_context context, cl_device_id id,
+                        int *index)
+{
+    const struct opencl *cl = &device->cl;
+    for (*index = 0; *index < cl->device_count && cl->devices[*index] != id;)
+        ++*index;
+    if (*index == cl->device_count || !has_device(cl, context, id))
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "weft_device_wrap: give a cl_context, and one of its devices that `weft "
+                         "devices` lists");
+    cl->clRetainContext(device->context = context);
+    return WEFT_OK;
+}
+
+weft_status opencl_adopt(void *context, void *id, int *index, struct backend_device **out,
+                         struct device_info *info)
+{
+    struct backend_device *device = host_allocate(sizeof *device);
+    return hand_over(device,
+                     !device || opencl_start(&device->cl) || join(device, context, id, index) ||
+                         start(device, *index, info),
+                     out);
 }
 
 void opencl_close(struct backend_device *device)
 {
-    device->cl.clReleaseContext(device->context);
+    if (device->pool)
+        pool_free(device->pool);
+    if (device->side_queue)
+        device->cl.clReleaseCommandQueue(device->side_queue);
+    if (device->context)
+        device->cl.clReleaseContext(device->context);
     free(device);
 }

@@ -32,6 +32,8 @@ static const struct failure {
     FAILURE(CL_MEM_OBJECT_ALLOCATION_FAILURE, WEFT_ERROR_MEMORY, FREE_MEMORY),
     FAILURE(CL_OUT_OF_HOST_MEMORY, WEFT_ERROR_MEMORY, "the host has run out of memory"),
     FAILURE(CL_DEVICE_NOT_AVAILABLE, WEFT_ERROR_SYSTEM, "another program may hold the device"),
+    FAILURE(CL_PROFILING_INFO_NOT_AVAILABLE, WEFT_ERROR_ARGUMENT,
+            "make a queue that is to be timed with CL_QUEUE_PROFILING_ENABLE"),
     /* Drivers report a kernel that crashed in any of these ways. The last is NVIDIA's own. */
     FAILURE(CL_OUT_OF_RESOURCES, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG),
     FAILURE(CL_INVALID_COMMAND_QUEUE, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG),

@@ -8,6 +8,14 @@ summary('OpenCL backend', has_opencl, bool_yn: true)
 # Emitting OpenCL source needs no headers.
 weft_sources += files('target.c')
 if has_opencl
-  weft_sources += files('backend.c', 'device.c', 'driver.c', 'program.c', 'queue.c')
+  weft_sources += files(
+    'backend.c',
+    'device.c',
+    'driver.c',
+    'memory.c',
+    'program.c',
+    'queue.c',
+    'stream.c',
+  )
   weft_dependencies += declare_dependency(compile_args: '-DWEFT_HAVE_OPENCL')
 endif

@@ -19,7 +19,8 @@ struct backend_program {
     const struct backend_device *device;
     cl_program handle;
     cl_kernel kernel;
-    pthread_mutex_t lock; /* for the kernel's arguments, and this record of them */
+    _Atomic bool is_shared; /* with the user, who may set its arguments too */
+    pthread_mutex_t lock;   /* for the kernel's arguments, and this record of them */
     bool is_recorded;
     uint64_t releases; /* the device's count when the record was made */
     cl_mem memories[MAX_BUFFERS];
@@ -153,6 +154,13 @@ void opencl_unload(struct backend_device *device, struct backend_program *progra
     free(program);
 }
 
+struct handles opencl_program_handles(struct backend_program *program)
+{
+    program->is_shared = true;
+    return (struct handles){
+        {HANDLE(cl_kernel, program->kernel), HANDLE(cl_program, program->handle)}};
+}
+
 static cl_int set_argument(struct backend_program *program, int index, void *record,
                            const void *value, size_t size)
 {
@@ -204,7 +212,7 @@ cl_int opencl_enqueue(cl_command_queue queue, struct backend_program *program,
     cl_mem spilled = NULL;
     pthread_mutex_lock(&program->lock);
     uint64_t releases = program->device->releases;
-    program->is_recorded &= program->releases == releases;
+    program->is_recorded &= program->releases == releases && !program->is_shared;
     program->releases = releases;
     cl_int result = set_arguments(program, plan, buffers, dispatch, &spilled);
     program->is_recorded = !result;

@@ -14,6 +14,7 @@ weft_status opencl_load(struct backend_device *device, const struct plan *plan,
                         struct backend_program **out);
 void opencl_unload(struct backend_device *device, struct backend_program *program);
 
+struct handles opencl_program_handles(struct backend_program *program);
 cl_int opencl_enqueue(cl_command_queue queue, struct backend_program *program,
                       const struct plan *plan, const struct address *buffers,
                       const struct dispatch *dispatch);

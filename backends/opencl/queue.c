@@ -35,13 +35,11 @@ static int start_flusher(struct queue *queue)
     return failure;
 }
 
-weft_status queue_open(const struct backend_device *device, struct queue *out)
+weft_status queue_open(const struct backend_device *device, cl_command_queue handle,
+                       struct queue *out)
 {
     const struct opencl *cl = &device->cl;
-    cl_int result;
-    *out = (struct queue){cl, cl->clCreateCommandQueue(device->context, device->id, 0, &result)};
-    if (result)
-        return opencl_check(result, "make a queue");
+    *out = (struct queue){cl, handle};
     out->flushes_each = device->is_simulator; /* it cannot take calls from two threads */
     sem_init(&out->alarm, 0, 0);
     int failure = start_flusher(out);
@@ -53,6 +51,22 @@ weft_status queue_open(const struct backend_device *device, struct queue *out)
                      strerror(failure));
 }
 
+cl_int queue_replace(struct queue *queue, cl_command_queue handle)
+{
+    const struct opencl *cl = queue->cl;
+    cl_event end;
+    cl_int result = cl->clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &end);
+    if (result)
+        return result;
+    result = cl->clFlush(queue->handle);
+    if (!result)
+        result = cl->clEnqueueBarrierWithWaitList(handle, 1, &end, NULL);
+    cl->clReleaseEvent(end);
+    if (!result)
+        queue->former = atomic_exchange(&queue->handle, handle);
+    return result;
+}
+
 void queue_close(struct queue *queue)
 {
     queue->is_closing = true;
@@ -60,6 +74,8 @@ void queue_close(struct queue *queue)
     pthread_join(queue->flusher, NULL);
     sem_destroy(&queue->alarm);
     queue->cl->clReleaseCommandQueue(queue->handle);
+    if (queue->former)
+        queue->cl->clReleaseCommandQueue(queue->former);
 }
 
 /* A flush that fails leaves its commands for the next wait, which reports the cause. */

@@ -10,7 +10,8 @@
 
 struct queue {
     const struct opencl *cl;
-    cl_command_queue handle;
+    cl_command_queue _Atomic handle;
+    cl_command_queue former; /* that the flusher may still be looking at */
     bool flushes_each;
     bool is_busy; /* something was queued since the last wait */
     _Atomic bool needs_flush, is_closing;
@@ -18,8 +19,11 @@ struct queue {
     pthread_t flusher;
 };
 
-/* `out` must not move afterwards. */
-weft_status queue_open(const struct backend_device *device, struct queue *out);
+/* Takes over a count on `handle`, even if it fails. `out` must not move afterwards. */
+weft_status queue_open(const struct backend_device *device, cl_command_queue handle,
+                       struct queue *out);
+/* Once at most: later commands go to `handle`, and still come after the earlier ones. */
+cl_int queue_replace(struct queue *queue, cl_command_queue handle);
 void queue_close(struct queue *queue);
 
 /* Call after queueing a command. */

@@ -1,31 +1,12 @@
 /* A Vulkan 1.2 device behind the backend's table. Kernels reach buffers by address, so there are no
  * descriptors, and a launch is a barrier, push constants and a dispatch. */
+#include "backends/vulkan/event.h"
+#include "backends/vulkan/memory.h"
 #include "backends/vulkan/program.h"
-#include "backends/vulkan/stream.h"
 #include "backends/vulkan/transfer.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static void vulkan_release(struct backend_stream *stream, struct backend_memory *memory)
-{
-    pool_release(stream->pool, memory);
-}
-
-static weft_status vulkan_allocate(struct backend_stream *stream, int64_t bytes, bool zeroed,
-                                   struct backend_memory **out)
-{
-    struct backend_memory *memory;
-    if (pool_allocate(stream->pool, bytes, &memory))
-        return error_status();
-    weft_status status =
-        zeroed ? vulkan_fill(stream, (struct address){memory}, 0, 4, (bytes + 3) / 4) : WEFT_OK;
-    if (status)
-        vulkan_release(stream, memory);
-    else
-        *out = memory;
-    return status;
-}
 
 static weft_status check_groups(const int64_t groups[3], const int64_t most[3])
 {
@@ -106,6 +87,53 @@ static weft_status vulkan_launch(struct backend_stream *stream, struct backend_p
     return batches_leave(&stream->batches, "launch a kernel");
 }
 
+static struct handles memory_handles(struct address address)
+{
+    static const struct block none;
+    struct block_place place = address.memory ? vulkan_place(address) : (struct block_place){&none};
+    return (struct handles){{
+        HANDLE(VkBuffer, place.block->buffer, true, (int64_t)place.offset),
+        HANDLE(VkDeviceMemory, place.block->memory, true, (int64_t)place.offset),
+        HANDLE(VkDeviceAddress, device_address(place)),
+    }};
+}
+
+/* Whoever takes a stream's queue needs Weft's commands to be in it. */
+static struct handles stream_handles(struct backend_stream *stream)
+{
+    struct batches *batches = &stream->batches;
+    batches_enter(batches);
+    batches_submit(batches);
+    batches_leave(batches, "submit the queued work");
+    return (struct handles){
+        {HANDLE(VkQueue, batches->queue),
+         {"queueFamilyIndex", stream->device->survey.queue_family, sizeof(uint32_t)}}};
+}
+
+static struct handles vulkan_list_handles(enum holder holder, void *object)
+{
+    const struct backend_device *device = object;
+    const struct backend_event *event = object;
+    switch (holder) {
+    case HOLDER_DEVICE:
+        return (struct handles){
+            {HANDLE(VkDevice, device->handle), HANDLE(VkPhysicalDevice, device->survey.handle),
+             HANDLE(VkInstance, device->vk.instance), HANDLE(VkPipelineLayout, device->layout)}};
+    case HOLDER_STREAM:
+        return stream_handles(object);
+    case HOLDER_SEQUENCE:
+        return (struct handles){
+            {HANDLE(VkCommandBuffer, ((struct backend_stream *)object)->batches.buffers[0])}};
+    case HOLDER_EVENT:
+        return (struct handles){{HANDLE(VkSemaphore, event->stream->batches.timeline),
+                                 {"semaphoreValue", event->batch, sizeof event->batch}}};
+    case HOLDER_MEMORY:
+        return memory_handles(*(struct address *)object);
+    default:
+        return (struct handles){{HANDLE(VkPipeline, ((struct backend_program *)object)->pipeline)}};
+    }
+}
+
 const struct backend vulkan_backend = {
     .default_target = vulkan_default_target,
     .count_devices = vulkan_count_devices,
@@ -114,15 +142,29 @@ const struct backend vulkan_backend = {
     .stream_new = vulkan_stream_new,
     .stream_free = vulkan_stream_free,
     .wait = vulkan_wait,
+    .mark = vulkan_mark,
+    .event_free = vulkan_event_free,
+    .follow = vulkan_follow,
+    .event_wait = vulkan_event_wait,
+    .elapsed = vulkan_elapsed,
+    .sequence_new = vulkan_sequence_new,
+    .sequence_end = vulkan_sequence_end,
+    .replay = vulkan_replay,
     .allocate = vulkan_allocate,
     .release = vulkan_release,
+    .locate = vulkan_locate,
     .write = vulkan_write,
     .read = vulkan_read,
     .copy = vulkan_copy,
     .fill = vulkan_fill,
+    .pinned_new = vulkan_pinned_new,
+    .pinned_free = vulkan_pinned_free,
+    .upload = vulkan_upload,
+    .download = vulkan_download,
     .identify_build = vulkan_identify_build,
     .build = vulkan_build,
     .load = vulkan_load,
     .unload = vulkan_unload,
     .launch = vulkan_launch,
+    .list_handles = vulkan_list_handles,
 };

@@ -66,7 +66,7 @@ static VkResult sleep_until(const struct batches *batches, uint64_t number)
 }
 
 /* Waking from sleep takes longer than a short kernel. A CPU device needs the core itself. */
-static VkResult wait_until(const struct batches *batches, uint64_t number)
+VkResult batches_watch(const struct batches *batches, uint64_t number)
 {
     VkResult result = VK_NOT_READY;
     if (batches->device->is_gpu)
@@ -104,18 +104,27 @@ void batches_submit(struct batches *batches)
     if (!succeeds(batches, device->vk.vkEndCommandBuffer(buffer)))
         return;
     uint64_t number = batches->submitted + 1;
-    VkTimelineSemaphoreSubmitInfo values = {VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                            .signalSemaphoreValueCount = 1,
-                                            .pSignalSemaphoreValues = &number};
+    uint32_t waits = batches->leader != VK_NULL_HANDLE;
+    VkTimelineSemaphoreSubmitInfo values = {
+        VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, .waitSemaphoreValueCount = waits,
+        .pWaitSemaphoreValues = &batches->leaders_batch, .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &number};
     VkSubmitInfo info = {
-        VK_STRUCTURE_TYPE_SUBMIT_INFO, &values,
-        .commandBufferCount = 1,       .pCommandBuffers = &buffer,
-        .signalSemaphoreCount = 1,     .pSignalSemaphores = &batches->timeline,
+        VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        &values,
+        .waitSemaphoreCount = waits,
+        .pWaitSemaphores = &batches->leader,
+        .pWaitDstStageMask = &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+        .commandBufferCount = 1,
+        .pCommandBuffers = &buffer,
+        .signalSemaphoreCount = 1,
+        .pSignalSemaphores = &batches->timeline,
     };
     pthread_mutex_lock(&device->queue_lock);
-    if (succeeds(batches, device->vk.vkQueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE)))
+    if (succeeds(batches, device->vk.vkQueueSubmit(batches->queue, 1, &info, VK_NULL_HANDLE)))
         batches->submitted = number;
     pthread_mutex_unlock(&device->queue_lock);
+    batches->leader = VK_NULL_HANDLE;
 }
 
 /* It waits even after a failure, since the caller may be about to free what earlier work uses. */
@@ -125,7 +134,7 @@ bool batches_await(struct batches *batches, uint64_t number)
         batches_submit(batches);
         number = batches->submitted;
     }
-    if (number > batches->seen_ended && succeeds(batches, wait_until(batches, number)))
+    if (number > batches->seen_ended && succeeds(batches, batches_watch(batches, number)))
         batches->seen_ended = number;
     return !batches->failure;
 }
@@ -143,11 +152,16 @@ static bool open_batch(struct batches *batches)
            succeeds(batches, device->vk.vkBeginCommandBuffer(open_buffer(batches), &info));
 }
 
+static bool make_ready(struct batches *batches)
+{
+    return !batches->failure && (batches->command_count || !batches->queue || open_batch(batches));
+}
+
 /* A barrier also orders the commands of earlier batches. In a run of one stage, the first barrier
  * has dealt with the other stage. */
 VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags stage)
 {
-    if (batches->failure || (!batches->command_count && !open_batch(batches)))
+    if (!make_ready(batches))
         return NULL;
     add_barrier(batches, stage == batches->last_stage ? stage : COMPUTE | TRANSFER, stage,
                 stage == COMPUTE ? VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT
@@ -155,6 +169,27 @@ VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags sta
     batches->last_stage = stage;
     batches->command_count++;
     return open_buffer(batches);
+}
+
+/* The sequence starts with a barrier of its own, and may end in either stage. */
+void batches_call(struct batches *batches, VkCommandBuffer sequence)
+{
+    if (!make_ready(batches))
+        return;
+    batches->device->vk.vkCmdExecuteCommands(open_buffer(batches), 1, &sequence);
+    batches->bound = VK_NULL_HANDLE;
+    batches->last_stage = COMPUTE | TRANSFER;
+    batches->command_count++;
+}
+
+/* A batch waits before it starts, so the earlier commands go ahead without it. */
+void batches_follow(struct batches *batches, const struct batches *leader, uint64_t number)
+{
+    batches_submit(batches);
+    if (!batches_record(batches, TRANSFER))
+        return;
+    batches->leader = leader->timeline;
+    batches->leaders_batch = number;
 }
 
 void batches_enter(struct batches *batches)
@@ -165,7 +200,8 @@ void batches_enter(struct batches *batches)
 weft_status batches_leave(struct batches *batches, const char *action)
 {
     bool is_idle = batches->seen_ended == batches->submitted;
-    if (batches->command_count >= MAX_BATCH_COMMANDS || (is_idle && batches->last_stage == COMPUTE))
+    if (batches->queue && (batches->command_count >= MAX_BATCH_COMMANDS ||
+                           (is_idle && batches->last_stage & COMPUTE)))
         batches_submit(batches);
     bool is_news = batches->command_count && batches->announced <= batches->submitted;
     if (is_news)
@@ -232,10 +268,13 @@ static weft_status start_courier(struct batches *batches)
 static VkResult make_slot(struct batches *batches, int slot)
 {
     const struct backend_device *device = batches->device;
-    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                         .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                         .queueFamilyIndex = device->survey.queue_family};
+    VkCommandPoolCreateInfo pool_info = {
+        VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = batches->queue ? VK_COMMAND_POOL_CREATE_TRANSIENT_BIT : 0,
+        .queueFamilyIndex = device->survey.queue_family};
     VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .level = batches->queue ? VK_COMMAND_BUFFER_LEVEL_PRIMARY
+                                                                : VK_COMMAND_BUFFER_LEVEL_SECONDARY,
                                         .commandBufferCount = 1};
     VkResult result =
         device->vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &info.commandPool);
@@ -272,12 +311,29 @@ static void drain_at_exit(void *context)
     pthread_mutex_unlock(&batches->lock);
 }
 
-weft_status batches_start(struct batches *out, struct backend_device *device)
+static void set_up(struct batches *batches, struct backend_device *device, VkQueue queue)
 {
-    out->device = device;
-    out->generation = process_generation();
-    pthread_mutex_init(&out->lock, NULL);
-    pthread_cond_init(&out->has_news, NULL);
+    batches->device = device;
+    batches->queue = queue;
+    batches->generation = process_generation();
+    pthread_mutex_init(&batches->lock, NULL);
+    pthread_cond_init(&batches->has_news, NULL);
+}
+
+weft_status batches_start_sequence(struct batches *out, struct backend_device *device)
+{
+    VkCommandBufferInheritanceInfo none = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                     VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &none};
+    set_up(out, device, NULL);
+    VkResult result = make_slot(out, 0);
+    return vulkan_check(result ? result : device->vk.vkBeginCommandBuffer(out->buffers[0], &info),
+                        "start a recording");
+}
+
+weft_status batches_start(struct batches *out, struct backend_device *device, VkQueue queue)
+{
+    set_up(out, device, queue);
     if (vulkan_check(make_objects(out), "make a stream") || start_courier(out))
         return error_status();
     __cxa_atexit(drain_at_exit, out, out);
@@ -288,13 +344,15 @@ void batches_end(struct batches *batches)
 {
     const struct backend_device *device = batches->device;
     pthread_mutex_lock(&batches->lock);
-    batches_await(batches, UINT64_MAX);
+    if (batches->queue)
+        batches_await(batches, UINT64_MAX);
     batches->is_closing = true;
     pthread_mutex_unlock(&batches->lock);
     pthread_cond_signal(&batches->has_news);
     if (batches->has_courier)
         pthread_join(batches->courier, NULL);
-    __cxa_finalize(batches);
+    if (batches->queue)
+        __cxa_finalize(batches);
     for (int slot = 0; slot < BATCH_SLOTS; slot++)
         device->vk.vkDestroyCommandPool(device->handle, batches->pools[slot], NULL);
     device->vk.vkDestroySemaphore(device->handle, batches->timeline, NULL);

@@ -10,6 +10,7 @@ enum {
 
 struct batches {
     struct backend_device *device;
+    VkQueue queue;        /* none for a sequence */
     VkSemaphore timeline; /* counts the batches that have ended */
     VkCommandPool pools[BATCH_SLOTS];
     VkCommandBuffer buffers[BATCH_SLOTS];
@@ -25,14 +26,20 @@ struct batches {
     int command_count; /* in the open batch, whose number is submitted + 1 */
     VkPipeline bound;  /* in the open batch */
     VkPipelineStageFlags last_stage;
+    VkSemaphore leader; /* another stream's, if the open batch waits for one of its batches */
+    uint64_t leaders_batch;
 };
 
 /* `out` starts as zeros, must not move, and must be ended even if this fails. */
-weft_status batches_start(struct batches *out, struct backend_device *device);
+weft_status batches_start(struct batches *out, struct backend_device *device, VkQueue queue);
+/* Likewise, but all that is recorded goes into buffers[0], a secondary command buffer. */
+weft_status batches_start_sequence(struct batches *out, struct backend_device *device);
 /* Waits for all work first. */
 void batches_end(struct batches *batches);
 /* Waits for all work. */
 VkResult batches_drain(struct batches *batches);
+/* Waits for a batch that has been submitted. Other threads may go on recording meanwhile. */
+VkResult batches_watch(const struct batches *batches, uint64_t number);
 
 /* The rest are called between these two. Leaving sees to it that what was recorded is submitted
  * soon, and reports any failure. `action` completes "Vulkan could not ...". */
@@ -41,6 +48,10 @@ weft_status batches_leave(struct batches *batches, const char *action);
 
 /* Where to record one command of `stage`, which will see all earlier ones. NULL after a failure. */
 VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags stage);
+/* Records a call of a sequence's buffer. */
+void batches_call(struct batches *batches, VkCommandBuffer sequence);
+/* What is recorded next comes after a batch of another stream, which has been submitted. */
+void batches_follow(struct batches *batches, const struct batches *leader, uint64_t number);
 void batches_submit(struct batches *batches);
 /* Waits for a batch, whose writes the host then sees. False after a failure. */
 bool batches_await(struct batches *batches, uint64_t number);

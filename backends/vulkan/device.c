@@ -2,7 +2,7 @@
  * threads that a driver makes inherit that, and on a CPU device they run the kernels. */
 #include "backends/vulkan/device.h"
 
-#include "backends/vulkan/block.h"
+#include "backends/vulkan/memory.h"
 #include "runtime/process.h"
 
 #include <stdio.h>
@@ -39,7 +39,8 @@ static weft_status connect_to(struct backend_device *device)
     if (vulkan_check(vulkan_survey_enable(vk, &device->survey, &handle), "open the device"))
         return error_status();
     device->handle = handle;
-    vk->vkGetDeviceQueue(handle, device->survey.queue_family, 0, &device->queue);
+    for (uint32_t i = 0; i < device->survey.queue_count; i++)
+        vk->vkGetDeviceQueue(handle, device->survey.queue_family, i, &device->queues[i]);
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                  (uint32_t)device->survey.abilities.push_constant_bytes};
     VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -77,7 +78,7 @@ static void open_device(struct arena *arena, void *context)
     const struct opening *opening = context;
     struct backend_device *device = opening->device;
     if (choose(device, opening->index) || glsl_compiler_open(&device->compiler) ||
-        connect_to(device))
+        connect_to(device) || !(device->pool = vulkan_pool_new(device)))
         arena_leave(arena);
 }
 
@@ -89,6 +90,7 @@ weft_status vulkan_open(int index, struct backend_device **out, struct device_in
         return error_status();
     }
     pthread_mutex_init(&device->queue_lock, NULL);
+    pthread_mutex_init(&device->streams_lock, NULL);
     if (compiler_try(&(struct arena){0}, open_device, &(struct opening){device, index})) {
         vulkan_close(device);
         return error_status();
@@ -100,11 +102,14 @@ weft_status vulkan_open(int index, struct backend_device **out, struct device_in
 
 void vulkan_close(struct backend_device *device)
 {
+    if (device->pool)
+        pool_free(device->pool);
     if (device->handle) {
         device->vk.vkDestroyPipelineLayout(device->handle, device->layout, NULL);
         device->vk.vkDestroyDevice(device->handle, NULL);
     }
     glsl_compiler_close(&device->compiler);
     pthread_mutex_destroy(&device->queue_lock);
+    pthread_mutex_destroy(&device->streams_lock);
     free(device);
 }

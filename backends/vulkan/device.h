@@ -13,8 +13,12 @@ struct backend_device {
     struct vulkan_target target;
     struct glsl_compiler compiler;
     VkDevice handle;
-    VkQueue queue;
+    VkQueue queues[MAX_QUEUES]; /* streams take them in turn */
     pthread_mutex_t queue_lock;
+    struct pool *pool;
+    pthread_mutex_t streams_lock; /* taken before any stream's; guards these two */
+    struct backend_stream *streams;
+    unsigned streams_made;
     VkPipelineLayout layout; /* of every kernel: push constants alone */
     bool is_gpu;
     bool maps_buffers; /* the host reads and writes them in place */

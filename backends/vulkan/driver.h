@@ -52,6 +52,12 @@
     X(vkCmdBindPipeline)                        \
     X(vkCmdPushConstants)                       \
     X(vkCmdDispatch)                            \
+    X(vkCmdExecuteCommands)                     \
+    X(vkCreateQueryPool)                        \
+    X(vkDestroyQueryPool)                       \
+    X(vkGetQueryPoolResults)                    \
+    X(vkCmdResetQueryPool)                      \
+    X(vkCmdWriteTimestamp)                      \
     X(vkCmdCopyBuffer)                          \
     X(vkCmdFillBuffer)
 

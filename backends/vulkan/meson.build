@@ -22,6 +22,8 @@ weft_sources += files(
   'compiler.c',
   'device.c',
   'driver.c',
+  'event.c',
+  'memory.c',
   'program.c',
   'stream.c',
   'survey.c',

@@ -201,9 +201,13 @@ static bool find_queue_family(const struct vulkan_driver *vk, struct vulkan_surv
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
     vk->vkGetPhysicalDeviceQueueFamilyProperties(out->handle, &count, families);
-    for (out->queue_family = 0; out->queue_family < count; out->queue_family++)
-        if (families[out->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+    for (out->queue_family = 0; out->queue_family < count; out->queue_family++) {
+        const VkQueueFamilyProperties *family = &families[out->queue_family];
+        out->queue_count = (uint32_t)at_most(family->queueCount, MAX_QUEUES);
+        out->timestamp_bits = family->timestampValidBits;
+        if (family->queueFlags & VK_QUEUE_COMPUTE_BIT)
             return true;
+    }
     return false;
 }
 
@@ -282,9 +286,9 @@ VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
     VkPhysicalDeviceFeatures v10 = {.shaderFloat64 = scalar_in(SCALAR_F64, types),
                                     .shaderInt64 = true,
                                     .shaderInt16 = scalar_in(SCALAR_U16, types)};
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = survey->queue_family, .queueCount = 1,
-                                     .pQueuePriorities = &(float){1}};
+    VkDeviceQueueCreateInfo queue = {
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = survey->queue_family,
+        .queueCount = survey->queue_count, .pQueuePriorities = (float[MAX_QUEUES]){1, 1, 1, 1}};
     const char *extensions[2];
     VkDeviceCreateInfo info = {
         VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,

@@ -5,6 +5,10 @@
 #include "backends/vulkan/driver.h"
 #include "backends/vulkan/target.h"
 
+enum {
+    MAX_QUEUES = 4
+};
+
 struct vulkan_survey {
     VkPhysicalDevice handle;
     const char *lack; /* the first thing that Weft needs and it has not, or NULL */
@@ -12,7 +16,8 @@ struct vulkan_survey {
     /* The rest is known only of a device with Vulkan 1.2. */
     VkPhysicalDeviceMemoryProperties memory;
     char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
-    uint32_t queue_family;
+    uint32_t queue_family, queue_count;
+    uint32_t timestamp_bits; /* 0 if its queues cannot be timed */
     uint64_t max_block_bytes;
     int compute_units;
     struct vulkan_abilities abilities;
@@ -21,7 +26,7 @@ struct vulkan_survey {
 /* The device of this rank, where 0 is the best. */
 void vulkan_survey_ranked(const struct vulkan_driver *driver, int rank, struct vulkan_survey *out);
 
-/* Makes a logical device with one queue, and with every ability in the survey enabled. */
+/* Makes a logical device with the survey's queues, and with every ability in it enabled. */
 VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
                               const struct vulkan_survey *survey, VkDevice *out);
 

@@ -110,14 +110,34 @@ weft_status vulkan_read(struct backend_stream *stream, void *to, struct address 
     return batches_leave(&stream->batches, "copy from the device");
 }
 
-weft_status vulkan_copy(struct backend_stream *stream, struct address to, struct address from,
-                        int64_t bytes)
+static weft_status queue_copy(struct backend_stream *stream, struct block_place to,
+                              struct block_place from, int64_t bytes)
 {
     batches_enter(&stream->batches);
     for (int64_t done = 0; done < bytes; done += MAX_COMMAND_BYTES)
-        record_copy(stream, advanced(vulkan_place(to), done), advanced(vulkan_place(from), done),
+        record_copy(stream, advanced(to, done), advanced(from, done),
                     least(bytes - done, MAX_COMMAND_BYTES));
     return batches_leave(&stream->batches, "copy a buffer");
+}
+
+weft_status vulkan_copy(struct backend_stream *stream, struct address to, struct address from,
+                        int64_t bytes)
+{
+    return queue_copy(stream, vulkan_place(to), vulkan_place(from), bytes);
+}
+
+weft_status vulkan_upload(struct backend_stream *stream, struct address to, struct pinned from,
+                          int64_t offset, int64_t bytes)
+{
+    struct block_place source = {from.native, (VkDeviceSize)offset};
+    return queue_copy(stream, vulkan_place(to), source, bytes);
+}
+
+weft_status vulkan_download(struct backend_stream *stream, struct pinned to, int64_t offset,
+                            struct address from, int64_t bytes)
+{
+    struct block_place target = {to.native, (VkDeviceSize)offset};
+    return queue_copy(stream, target, vulkan_place(from), bytes);
 }
 
 static void fill_words(struct backend_stream *stream, struct block_place to, uint32_t word,

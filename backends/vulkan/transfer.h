@@ -12,5 +12,9 @@ weft_status vulkan_copy(struct backend_stream *stream, struct address to, struct
                         int64_t bytes);
 weft_status vulkan_fill(struct backend_stream *stream, struct address to, uint32_t pattern,
                         int size, int64_t count);
+weft_status vulkan_upload(struct backend_stream *stream, struct address to, struct pinned from,
+                          int64_t offset, int64_t bytes);
+weft_status vulkan_download(struct backend_stream *stream, struct pinned to, int64_t offset,
+                            struct address from, int64_t bytes);
 
 #endif

@@ -15,6 +15,8 @@ weft_status call_begin(struct call *call, const char *name, const struct named *
         if (given->buffer->device != buffers->buffer->device)
             return call_refuse(call, "%s and %s are on different devices", buffers->name,
                                given->name);
+        if ((given == buffers || given->is_output) && given->buffer->write_ban)
+            return call_refuse(call, "%s is %s", given->name, given->buffer->write_ban);
     }
     call->device = buffers->buffer->device;
     call->module = library_module(call->device, &call->device->algorithms, "algorithms/all.weft");

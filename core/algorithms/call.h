@@ -22,6 +22,7 @@ struct call {
 struct named {
     const char *name;
     const weft_buffer *buffer;
+    bool is_output; /* the first in a list always is */
 };
 
 /* Fails unless all can be used, and are on one device. The list ends with a NULL name. */

@@ -21,8 +21,10 @@ static weft_status scan_in_tiles(const struct fold *fold, weft_buffer *out, cons
     int runs = is_test(call) || n < LONGEST_SMALL_SCAN ? SMALL_RUNS : RUNS;
     int64_t tiles = pieces(n, (int64_t)items * run * runs);
     weft_buffer *board =
-        own(call, weft_buffer_new(call->device, WEFT_U64,
-                                  WEFT_SHAPE(1 + tiles + pieces(tiles, items), words), NULL));
+        scratch(call, WEFT_U64, WEFT_SHAPE(1 + tiles + pieces(tiles, items), words));
+    /* A new buffer's zeros would not be part of a recording. */
+    if (weft_fill(board, 0))
+        return error_status();
     weft_kernel *kernel = kernel_named(call, "weft_bulk_scan_tiles<%d, %d, %d, %d, %d>", fold->kind,
                                        is_exclusive, items, run, runs);
     weft_arg args[] = {WEFT_ARG(out), WEFT_ARG(x), WEFT_ARG(board), fold->identity,

@@ -27,7 +27,7 @@ weft_status weft_select(weft_buffer *out, weft_buffer *count, const weft_buffer 
                         const weft_buffer *flags)
 {
     struct call call;
-    struct named chosen = {"out", out}, number = {"count", count}, all = {"in", in},
+    struct named chosen = {"out", out}, number = {"count", count, true}, all = {"in", in},
                  marks = {"flags", flags};
     return call_end(&call,
                     CALL_BEGIN(&call, chosen, number, all, marks) || expect_rank(&call, all, 1) ||

@@ -116,7 +116,7 @@ static weft_status sort_by_key(struct call *call, weft_buffer *keys, weft_buffer
 weft_status weft_sort_by_key(weft_buffer *keys, weft_buffer *values)
 {
     struct call call;
-    return call_end(&call, CALL_BEGIN(&call, {"keys", keys}, {"values", values}) ||
+    return call_end(&call, CALL_BEGIN(&call, {"keys", keys}, {"values", values, true}) ||
                                check_keys(&call, keys) ||
                                expect_shape(&call, (struct named){"values", values}, keys->shape) ||
                                sort_by_key(&call, keys, values));

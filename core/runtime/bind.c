@@ -73,6 +73,10 @@ static weft_status check_view(const struct instance *instance, int param, const 
         return refuse(instance, param,
                       "is writable, but a const weft_buffer * was given; drop that const, or "
                       "declare the parameter const");
+    if (buffer->write_ban && !wanted->type->read_only)
+        return refuse(instance, param,
+                      "is writable, but the buffer given is %s, or declare the parameter const",
+                      buffer->write_ban);
     return bind_check_rank(instance, param, &buffer->shape);
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/buffer.h"
 
+#include "runtime/current.h"
+#include "runtime/transfer.h"
 #include "runtime/types.h"
 
 #include <inttypes.h>
@@ -45,6 +47,51 @@ weft_status buffer_check(const weft_buffer *buffer)
     return buffer ? process_check(buffer->device->generation) : null_handle("buffer");
 }
 
+weft_status buffer_check_writable(const weft_buffer *buffer, const char *what)
+{
+    if (buffer_check(buffer))
+        return error_status();
+    return buffer->write_ban ? error_set(WEFT_ERROR_ARGUMENT, "%s is %s", what, buffer->write_ban)
+                             : WEFT_OK;
+}
+
+weft_status buffer_export(const weft_buffer *buffer)
+{
+    weft_stream *stream = current_of(buffer->device).stream;
+    struct reach reach = buffer_reach(buffer, !buffer->write_ban);
+    buffer->storage->is_exported = true;
+    if (order_before(stream, &reach, 1))
+        return error_status();
+    order_after(stream, &reach, 1);
+    return WEFT_OK;
+}
+
+/* No, if each axis steps past all that the axes with shorter steps can reach. */
+static bool may_overlap_itself(const weft_buffer *buffer)
+{
+    const int64_t *extents = buffer->shape.extents;
+    for (int axis = 0; axis < buffer->shape.rank; axis++) {
+        int64_t step = llabs(buffer->strides[axis]), reach = 0;
+        for (int other = 0; other < buffer->shape.rank; other++)
+            if (other != axis && llabs(buffer->strides[other]) <= step)
+                reach += (extents[other] - 1) * llabs(buffer->strides[other]);
+        if (extents[axis] > 1 && step <= reach)
+            return true;
+    }
+    return false;
+}
+
+static const char *find_write_ban(const weft_buffer *buffer)
+{
+    if (!buffer->storage || !buffer->storage->is_users)
+        return NULL;
+    if (buffer->storage->is_read_only)
+        return "read-only; use a writable copy";
+    return !buffer->facts.is_dense && may_overlap_itself(buffer)
+               ? "a view whose elements share memory, as a broadcast's do; use a dense copy"
+               : NULL;
+}
+
 static struct view_facts find_facts(const weft_buffer *buffer)
 {
     struct view_facts facts = {.is_dense = true};
@@ -79,7 +126,8 @@ void buffer_summarize(weft_buffer *buffer)
     else if ((buffer->end_byte - buffer->first_byte) / smallest_scalar(element) >= SMALL_LIMIT)
         buffer->is_small = false;
     buffer->facts = find_facts(buffer);
-    buffer->facts.is_aligned = buffer->offset % VIEW_ALIGNMENT == 0;
+    buffer->facts.is_aligned = buffer_position(buffer) % VIEW_ALIGNMENT == 0;
+    buffer->write_ban = find_write_ban(buffer);
 }
 
 weft_status buffer_describe(weft_device *device, weft_type type, const weft_shape *shape,
@@ -115,12 +163,10 @@ static weft_status add_storage(weft_buffer *buffer, bool zeroed)
     struct storage *storage = buffer->storage = host_allocate(sizeof *storage);
     if (!storage)
         return WEFT_ERROR_MEMORY;
-    if (buffer->bytes &&
-        stream_allocate(&buffer->device->stream, buffer->bytes, zeroed, &storage->memory)) {
+    if (storage_allocate(current_of(buffer->device).stream, buffer->bytes, zeroed, storage)) {
         free(storage);
         return error_status();
     }
-    storage->references = 1;
     device_retain(buffer->device);
     return WEFT_OK;
 }
@@ -141,7 +187,7 @@ weft_buffer *weft_buffer_new(weft_device *device, weft_type type, weft_shape sha
 {
     weft_buffer *buffer =
         device_check(device) ? NULL : buffer_allocate(device, type, &shape, !data);
-    if (buffer && data && weft_write(buffer, data, (size_t)buffer->bytes)) {
+    if (buffer && data && transfer_write(buffer, data, NULL)) {
         weft_buffer_free(buffer);
         return NULL;
     }
@@ -152,19 +198,21 @@ void weft_buffer_free(weft_buffer *buffer)
 {
     if (!buffer || process_inherited(buffer->device->generation))
         return;
-    struct storage *storage = buffer->storage;
-    if (!--storage->references) {
-        if (storage->memory)
-            stream_release(&buffer->device->stream, storage->memory);
-        free(storage);
-        device_release(buffer->device);
-    }
+    storage_release(buffer->device, buffer->storage);
     free(buffer);
 }
 
 weft_shape weft_buffer_shape(const weft_buffer *buffer)
 {
     return buffer ? buffer->shape : (weft_shape){0};
+}
+
+weft_shape weft_buffer_strides(const weft_buffer *buffer)
+{
+    weft_shape strides = {buffer ? buffer->shape.rank : 0};
+    for (int axis = 0; axis < strides.rank; axis++)
+        strides.extents[axis] = buffer->strides[axis];
+    return strides;
 }
 
 weft_type weft_buffer_type(const weft_buffer *buffer)

@@ -1,5 +1,6 @@
 #include "runtime/device.h"
 
+#include "runtime/current.h"
 #include "runtime/module.h"
 #include "runtime/process.h"
 
@@ -26,8 +27,12 @@ void device_release(weft_device *device)
         module_destroy(device->copier);
     if (device->algorithms)
         module_destroy(device->algorithms);
-    stream_close(&device->stream);
+    stream_settle(&device->stream);
+    stream_end(&device->stream);
+    observer_free(device->observer);
     device->backend->close(device->native);
+    pthread_mutex_destroy(&device->lock);
+    free(device->order);
     free(device);
 }
 
@@ -95,20 +100,30 @@ static bool may_have_gpu(void)
     return result != GLOB_NOMATCH;
 }
 
-static weft_status start(weft_device *device, const struct choice *choice)
+/* The backend has opened the device, which this closes again if it fails. */
+static weft_status finish_opening(weft_device *device, const struct choice *choice)
 {
     const struct backend *backend = device->backend = choice->row->backend;
-    if (choice->needs_gpu && choice->row->has_software_drivers && !may_have_gpu())
-        return error_set(WEFT_ERROR_SYSTEM, "/dev has no GPU's device file");
-    if (check_index(choice) || backend->open(choice->index, &device->native, &device->info))
-        return error_status();
+    struct backend_stream *own = NULL;
     describe(device, choice);
     weft_status status = choice->needs_gpu && !device->info.is_gpu
                              ? error_set(WEFT_ERROR_SYSTEM, "%s has no GPU", choice->row->name)
-                             : stream_open(&device->stream, backend, device->native);
+                             : backend->stream_new(device->native, &own);
     if (status)
         backend->close(device->native);
+    else
+        stream_start(&device->stream, device, own);
     return status;
+}
+
+static weft_status start(weft_device *device, const struct choice *choice)
+{
+    if (choice->needs_gpu && choice->row->has_software_drivers && !may_have_gpu())
+        return error_set(WEFT_ERROR_SYSTEM, "/dev has no GPU's device file");
+    if (check_index(choice) ||
+        choice->row->backend->open(choice->index, &device->native, &device->info))
+        return error_status();
+    return finish_opening(device, choice);
 }
 
 /* If none starts, the error gives every reason, one to a line. */
@@ -137,17 +152,23 @@ static weft_status open_device(weft_device *device, const char *spec)
     if (choices_parse(text, &choices))
         return variable ? error_set(error_status(), "WEFT_BACKEND: %s", error_message())
                         : error_status();
-    if (cache_configure(&device->cache, device->verbose) || start_first(device, &choices))
+    if (start_first(device, &choices))
         return error_status();
     say(device->verbose, "opened %s:%d (%s), the first that starts of %s%s",
         device->description.backend, device->description.index, device->info.name, origin, text);
     return WEFT_OK;
 }
 
-weft_device *weft_open(const char *spec)
+static void discard(weft_device *device)
 {
-    struct saved_error before;
-    error_save(&before);
+    observer_free(device->observer);
+    pthread_mutex_destroy(&device->lock);
+    free(device);
+}
+
+/* All that needs no backend. */
+static weft_device *device_new(void)
+{
     weft_device *device = host_allocate(sizeof *device);
     if (!device)
         return NULL;
@@ -155,26 +176,60 @@ weft_device *weft_open(const char *spec)
     device->generation = process_generation();
     device->verbose = environment_flag("WEFT_LOG", false);
     device->optimization = environment_optimization();
+    pthread_mutex_init(&device->lock, NULL);
+    if (!cache_configure(&device->cache, device->verbose) && !observer_new(&device->observer))
+        return device;
+    discard(device);
+    return NULL;
+}
+
+weft_device *weft_open(const char *spec)
+{
+    struct saved_error before;
+    error_save(&before);
+    weft_device *device = device_new();
+    if (!device)
+        return NULL;
     if (open_device(device, spec)) {
-        free(device);
+        discard(device);
         return NULL;
     }
     error_restore(&before);
     return device;
 }
 
+static weft_status adopt(weft_device *device, const char *name, void *context, void *id)
+{
+    struct choice choice = {backend_find(name)};
+    if (!choice.row || backend_check_present(choice.row))
+        return error_status();
+    const struct backend *backend = choice.row->backend;
+    if (!backend->adopt)
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "weft_device_wrap: the %s backend cannot work in another's context; use "
+                         "weft_open, and take its handles with weft_device_native",
+                         choice.row->name);
+    if (backend->adopt(context, id, &choice.index, &device->native, &device->info))
+        return error_status();
+    return finish_opening(device, &choice);
+}
+
+weft_device *weft_device_wrap(const char *backend, void *context, void *id)
+{
+    weft_device *device = device_new();
+    if (!device || !adopt(device, backend, context, id))
+        return device;
+    discard(device);
+    return NULL;
+}
+
 void weft_close(weft_device *device)
 {
     if (!device || process_inherited(device->generation))
         return;
-    stream_settle(&device->stream);
+    current_forget_device(device);
+    device_settle(device);
     device_release(device);
-}
-
-weft_status weft_wait(weft_device *device)
-{
-    weft_status status = device_check(device);
-    return status ? status : stream_wait(&device->stream);
 }
 
 const char *weft_device_name(const weft_device *device)

@@ -1,9 +1,10 @@
-/* An open device. Its user's handle, its modules and its storage each hold a count on it. */
+/* An open device. Its user's handle, and all that is made on it, each hold a count on it. */
 #ifndef WEFT_RUNTIME_DEVICE_H
 #define WEFT_RUNTIME_DEVICE_H
 
 #include "runtime/backends.h"
 #include "runtime/cache.h"
+#include "runtime/order.h"
 #include "runtime/stream.h"
 
 struct weft_device {
@@ -17,15 +18,26 @@ struct weft_device {
     bool verbose;
     enum optimization optimization;
     struct cache cache;
-    struct stream stream;
+    weft_stream stream; /* its own */
     _Atomic unsigned variant_count;
+    _Atomic uint64_t log_count;
     weft_module *copier, *algorithms; /* see library_module() */
+    struct observer *observer;        /* NULL unless a trace or a profiler is watching */
+    _Atomic bool has_choices;         /* some thread has used another stream, or recorded */
+
+    pthread_mutex_t lock;       /* guards the rest; taken after any stream's */
+    struct saved_error failure; /* that was found between waits */
+    struct order *_Atomic order;
+    weft_stream *streams[MAX_STREAMS];
+    _Atomic uint64_t other_slots; /* those of `streams` that are in use, as bits */
 };
 
 /* Fails if the device is NULL or inherited. */
 weft_status device_check(const weft_device *device);
 void device_retain(weft_device *device);
 void device_release(weft_device *device);
+/* As stream_settle(), for all of its streams. */
+void device_settle(weft_device *device);
 
 struct capacity device_capacity(const weft_device *device);
 

@@ -6,6 +6,8 @@
  * count, and refuses what cannot fit. */
 #include "runtime/heap.h"
 
+#include "runtime/process.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -132,6 +134,29 @@ void heap_release(struct heap *heap, struct backend_memory *memory)
         free(memory->bytes);
     atomic_fetch_sub(&heap->used, memory->size);
     free(memory);
+}
+
+weft_status heap_wrap(struct backend_device *device, const struct loan *loan,
+                      struct backend_memory **memory)
+{
+    (void)device;
+    *memory = host_allocate(sizeof **memory);
+    if (!*memory)
+        return WEFT_ERROR_MEMORY;
+    **memory = (struct backend_memory){(char *)loan->handle + loan->first, loan->end - loan->first};
+    return WEFT_OK;
+}
+
+struct locus heap_locate(const struct backend_memory *memory)
+{
+    return (struct locus){0, (intptr_t)memory->bytes};
+}
+
+struct handles heap_list_handles(enum holder holder, void *object)
+{
+    if (holder != HOLDER_MEMORY)
+        return (struct handles){0};
+    return (struct handles){{HANDLE(void *, heap_pointer(*(struct address *)object))}};
 }
 
 void heap_fill(char *to, uint32_t pattern, int size, int64_t bytes)

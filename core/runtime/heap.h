@@ -23,6 +23,12 @@ weft_status heap_allocate(struct heap *heap, int64_t bytes, bool zeroed,
                           struct backend_memory **memory);
 void heap_release(struct heap *heap, struct backend_memory *memory);
 
+/* As in struct backend. */
+weft_status heap_wrap(struct backend_device *device, const struct loan *loan,
+                      struct backend_memory **memory);
+struct locus heap_locate(const struct backend_memory *memory);
+struct handles heap_list_handles(enum holder holder, void *object);
+
 /* Repeats the low `size` bytes of the pattern: 1, 2 or 4. */
 void heap_fill(char *to, uint32_t pattern, int size, int64_t bytes);
 

@@ -145,24 +145,21 @@ weft_module *module_joined(weft_module *user, const char *path, const char *join
     weft_module **place = &user->joined;
     while (*place && strcmp((*place)->joint, joint) != 0)
         place = &(*place)->joined;
-    if (!*place)
-        *place = module_new(user->device, parse_library,
-                            &(struct origin){.name = path, .text = joint, .user = user->unit});
+    if (*place)
+        return *place;
+    *place = module_new(user->device, parse_library,
+                        &(struct origin){.name = path, .text = joint, .user = user->unit});
+    if (*place)
+        (*place)->owner = user;
     return *place;
 }
 
-/* A longer struct, from a later header, is fine as long as it asks for nothing new. */
 static weft_status read_options(const weft_options *given, struct preprocess_options *out)
 {
     if (!given)
         return WEFT_OK;
-    if (given->size && given->size < sizeof *given)
-        return error_set(WEFT_ERROR_ARGUMENT,
-                         "the options' size is %zu; set it to sizeof(weft_options)", given->size);
-    for (size_t i = sizeof *given; i < given->size; i++)
-        if (((const char *)given)[i])
-            return error_set(WEFT_ERROR_ARGUMENT, "the options use a field that Weft %s lacks",
-                             weft_version());
+    if (check_struct_size(&given->size, sizeof *given, "weft_options"))
+        return error_status();
     *out = (struct preprocess_options){given->defines, given->include_dirs};
     return WEFT_OK;
 }
@@ -174,7 +171,11 @@ static weft_module *module_from_source(weft_device *device, const char *name, co
     if (read_options(options, &origin.options))
         return NULL;
     weft_module *module = module_new(device, parse_source, &origin);
-    if (module && device)
+    if (!module)
+        return NULL;
+    module->owner = module;
+    module->references = 1;
+    if (device)
         device_retain(device);
     return module;
 }
@@ -216,7 +217,7 @@ void module_destroy(weft_module *module)
     if (module->joined)
         module_destroy(module->joined);
     if (module->device)
-        stream_settle(&module->device->stream);
+        device_settle(module->device);
     for (struct instance *instance = module->instances; instance; instance = instance->older)
         instance_destroy(instance, module->device);
     arena_free(&module->arena);
@@ -224,14 +225,26 @@ void module_destroy(weft_module *module)
     free(module);
 }
 
-void weft_module_free(weft_module *module)
+void module_retain(weft_module *module)
 {
-    if (!module || process_inherited(module->generation))
+    if (module->owner)
+        module->owner->references++;
+}
+
+void module_release(weft_module *module)
+{
+    if (!module->owner || --module->owner->references)
         return;
     weft_device *device = module->device;
-    module_destroy(module);
+    module_destroy(module->owner);
     if (device)
         device_release(device);
+}
+
+void weft_module_free(weft_module *module)
+{
+    if (module && !process_inherited(module->generation))
+        module_release(module);
 }
 
 const char *weft_module_kernel_name(const weft_module *module, int index)

@@ -23,6 +23,8 @@ struct weft_kernel {
 struct weft_module {
     weft_device *device; /* may be NULL */
     unsigned generation;
+    weft_module *owner;      /* the user's, whose count keeps it; NULL for one of the device's */
+    _Atomic long references; /* of the user's handle, and of recordings */
     pthread_mutex_t lock;
     struct arena arena;
     struct unit *unit;
@@ -41,6 +43,8 @@ weft_module *library_module(weft_device *device, weft_module **place, const char
 weft_module *module_joined(weft_module *user, const char *path, const char *joint);
 /* Fails if the module is NULL or inherited. */
 weft_status module_check(const weft_module *module);
+void module_retain(weft_module *module);
+void module_release(weft_module *module);
 void module_destroy(weft_module *module);
 /* Runs the front end on the module's arena, under its lock. */
 weft_status module_try(weft_module *module, void (*work)(struct arena *, void *), void *context);

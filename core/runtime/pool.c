@@ -279,3 +279,13 @@ void pool_release(struct pool *pool, struct backend_memory *memory)
     trim_to(pool, pool->supplier.max_spare_bytes);
     pthread_mutex_unlock(&pool->lock);
 }
+
+weft_status pool_wrap(union pool_block block, int64_t offset, const struct loan *loan,
+                      struct backend_memory **out)
+{
+    *out = host_allocate(sizeof **out);
+    if (!*out)
+        return WEFT_ERROR_MEMORY;
+    **out = (struct backend_memory){block, offset + loan->first, loan->end - loan->first};
+    return WEFT_OK;
+}

@@ -1,5 +1,5 @@
-/* Device memory for one stream, cut from blocks that a backend supplies. Freed memory is handed
- * out again at once, which is safe because a stream does its work in order. */
+/* A device's memory, cut from blocks that its backend supplies. Freed memory is handed out again at
+ * once, which is safe because the runtime keeps its uses in order. */
 #ifndef WEFT_RUNTIME_POOL_H
 #define WEFT_RUNTIME_POOL_H
 
@@ -14,7 +14,7 @@ union pool_block {
 /* For every backend that uses a pool. */
 struct backend_memory {
     union pool_block block;
-    int64_t offset, bytes; /* both are multiples of the alignment */
+    int64_t offset, bytes; /* from a pool, both are multiples of the alignment */
 };
 
 struct pool_supplier {
@@ -40,5 +40,9 @@ weft_status pool_allocate(struct pool *pool, int64_t bytes, struct backend_memor
 void pool_release(struct pool *pool, struct backend_memory *memory);
 /* Gives back every spare block, and tells whether there was one. */
 bool pool_trim(struct pool *pool);
+
+/* The user's memory, from malloc. */
+weft_status pool_wrap(union pool_block block, int64_t offset, const struct loan *loan,
+                      struct backend_memory **out);
 
 #endif

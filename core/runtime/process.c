@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Written only in a new child, which has one thread. */
 static unsigned fork_count;
@@ -81,6 +82,25 @@ weft_status error_restore(const struct saved_error *saved)
     return error_set(saved->status, "%s", saved->message);
 }
 
+void error_keep_first(struct saved_error *first, weft_status status)
+{
+    if (status && !first->status)
+        error_save(first);
+}
+
+/* A longer struct, from a later header, is fine as long as it asks for nothing new. */
+weft_status check_struct_size(const size_t *given, size_t known, const char *type)
+{
+    if (*given && *given < known)
+        return error_set(WEFT_ERROR_ARGUMENT, "the options' size is %zu; set it to sizeof(%s)",
+                         *given, type);
+    for (size_t i = known; i < *given; i++)
+        if (((const char *)given)[i])
+            return error_set(WEFT_ERROR_ARGUMENT, "the options use a field that Weft %s lacks",
+                             weft_version());
+    return WEFT_OK;
+}
+
 weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -116,6 +136,13 @@ enum optimization environment_optimization(void)
     /* For Weft's own tests, and no part of the interface. */
     return environment_flag("WEFT_TEST_EVERY_REWRITE", false) ? OPTIMIZE_REGARDLESS
                                                               : OPTIMIZE_BY_COST;
+}
+
+double host_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 void say(bool verbose, const char *format, ...)

@@ -26,6 +26,11 @@ struct saved_error {
 
 void error_save(struct saved_error *saved);
 weft_status error_restore(const struct saved_error *saved);
+/* Saves the error if `status` is a failure, and `first` holds none. */
+void error_keep_first(struct saved_error *first, weft_status status);
+
+/* Checks a public struct that starts with its size. `known` is this version's. */
+weft_status check_struct_size(const size_t *given, size_t known, const char *type);
 
 /* arena_try() in the default floating-point mode and the C locale, whatever the caller's are. */
 weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context);
@@ -34,6 +39,9 @@ weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void 
 const char *environment_text(const char *name);
 bool environment_flag(const char *name, bool otherwise);
 enum optimization environment_optimization(void);
+
+/* By a clock that never goes back. */
+double host_seconds(void);
 
 /* A line on standard error, for WEFT_LOG. */
 void say(bool verbose, const char *format, ...) PRINTF_LIKE(2, 3);

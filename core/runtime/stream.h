@@ -1,45 +1,50 @@
-/* A queue of work on a device, and the log where its kernels leave faults and prints. Each call
- * here takes the stream's lock, so that the backend sees one call at a time. */
+/* A queue of work on a device, and the log where its kernels leave faults and prints. The backend
+ * sees one call at a time on it, under its lock. */
 #ifndef WEFT_RUNTIME_STREAM_H
 #define WEFT_RUNTIME_STREAM_H
 
 #include "runtime/backend.h"
 #include "runtime/process.h"
 #include "runtime/report.h"
+#include "runtime/storage.h"
+#include "runtime/trace.h"
 
 #include <pthread.h>
 
-struct stream {
-    pthread_mutex_t lock;
+struct weft_stream {
+    weft_device *device;
     const struct backend *backend;
     struct backend_stream *native;
-    struct backend_memory *log; /* only a header, until a kernel that prints is launched */
+    int slot;        /* among the device's streams; its own has 0 */
+    long references; /* under the device's lock */
+
+    pthread_mutex_t lock; /* guards the rest */
+    struct storage log;   /* only a header, until a kernel that prints is launched */
+    uint64_t log_number;  /* no other log of the device has had it; 0 for none */
     bool log_holds_prints;
-    struct tags tags;           /* launched since the log was last read */
-    struct saved_error failure; /* the first that no wait has reported yet */
+    struct tags tags; /* launched since the log was last read */
+    struct spans spans;
 };
 
-weft_status stream_open(struct stream *stream, const struct backend *backend,
-                        struct backend_device *device);
-void stream_close(struct stream *stream);
+void stream_start(weft_stream *stream, weft_device *device, struct backend_stream *native);
+/* After stream_settle(). */
+void stream_end(weft_stream *stream);
 
-/* Lets queued work end and prints its output, keeping any failure for the next wait. The stream
- * then refers to no variant. */
-void stream_settle(struct stream *stream);
-weft_status stream_wait(struct stream *stream);
+/* Lets queued work end and prints its output, and gives its first failure. The stream then refers
+ * to no variant. */
+weft_status stream_drain(weft_stream *stream);
+/* The same, but leaves weft_error() alone, and keeps the failure for the device's next wait. */
+void stream_settle(weft_stream *stream);
 
-/* As the backend's calls of the same names. */
-weft_status stream_allocate(struct stream *stream, int64_t bytes, bool zeroed,
-                            struct backend_memory **memory);
-void stream_release(struct stream *stream, struct backend_memory *memory);
-weft_status stream_write(struct stream *stream, struct address to, const void *from, int64_t bytes);
-weft_status stream_read(struct stream *stream, void *to, struct address from, int64_t bytes);
-weft_status stream_copy(struct stream *stream, struct address to, struct address from,
-                        int64_t bytes);
-weft_status stream_fill(struct stream *stream, struct address to, uint32_t pattern, int size,
-                        int64_t count);
-/* `buffers` has the plan's, and room for the log. */
-weft_status stream_launch(struct stream *stream, const struct variant *variant,
-                          struct address *buffers, const struct dispatch *dispatch);
+/* These two are called under the lock. */
+void stream_settle_locked(weft_stream *stream);
+/* Gives the stream a log that the plan can write to, if it uses one. It may let go of the lock. */
+weft_status stream_provide_log(weft_stream *stream, const struct plan *plan);
+
+static inline weft_status stream_unlock(weft_stream *stream, weft_status status)
+{
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
 
 #endif

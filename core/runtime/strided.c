@@ -1,5 +1,6 @@
 #include "runtime/strided.h"
 
+#include "runtime/command.h"
 #include "runtime/module.h"
 #include "runtime/types.h"
 
@@ -69,22 +70,76 @@ static weft_buffer view_of_words(const struct copy *copy, int side, int rank)
     return view;
 }
 
-static weft_status copy_words(const struct copy *copy)
+static weft_status copy_run(const struct copy *copy, int64_t bytes)
+{
+    struct reach reaches[SIDES];
+    struct address addresses[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        struct storage *storage = copy->sides[side]->storage;
+        int64_t offset = copy->offsets[side];
+        reaches[side] = (struct reach){storage, offset, offset + bytes, side == TO};
+        addresses[side] = (struct address){storage->memory, offset};
+    }
+    struct command command = {COMMAND_COPY, reaches, SIDES, addresses, bytes};
+    return command_submit(copy->sides[TO]->device, &command);
+}
+
+static weft_status copy_by_kernel(const struct copy *copy)
 {
     int rank = copy->rank <= 3 ? 3 : MAX_RANK;
     weft_buffer to = view_of_words(copy, TO, rank), from = view_of_words(copy, FROM, rank);
-    if (to.facts.is_dense && from.facts.is_dense)
-        return stream_copy(&to.device->stream, buffer_address(&to), buffer_address(&from),
-                           to.bytes);
     weft_module *copier = library_module(to.device, &to.device->copier, "runtime/copy.weft");
     weft_kernel *kernel = weft_kernel_get(copier, rank == 3 ? "copy_3" : "copy_8");
     return weft_launch(kernel, &to, &from);
 }
 
+/* The target's first `bytes` are in place, and are copied after themselves to make `all`. */
+static weft_status repeat_run(const struct copy *copy, int64_t bytes, int64_t all)
+{
+    struct copy more = {{copy->sides[TO], copy->sides[TO]}, .offsets[FROM] = copy->offsets[TO]};
+    for (int64_t done = bytes; done < all; done *= 2) {
+        more.offsets[TO] = copy->offsets[TO] + done;
+        if (copy_run(&more, done < all - done ? done : all - done))
+            return error_status();
+    }
+    return WEFT_OK;
+}
+
+static weft_status copy_words(const struct copy *copy);
+
+static weft_status copy_each_row(const struct copy *copy)
+{
+    struct copy row = *copy;
+    struct axis outer = row.axes[--row.rank];
+    int64_t words = row.rank ? row.axes[0].extent : 1, bytes = words * row.word_bytes;
+    bool repeats = !outer.strides[FROM] && outer.strides[TO] == words &&
+                   (!row.rank || (row.rank == 1 && row.axes[0].strides[TO] == 1));
+    if (repeats)
+        return copy_words(&row) ? error_status() : repeat_run(copy, bytes, outer.extent * bytes);
+    for (int64_t i = 0; i < outer.extent; i++) {
+        if (copy_words(&row))
+            return error_status();
+        for (int side = 0; side < SIDES; side++)
+            row.offsets[side] += outer.strides[side] * row.word_bytes;
+    }
+    return WEFT_OK;
+}
+
+static weft_status copy_words(const struct copy *copy)
+{
+    const struct axis *fast = copy->axes;
+    if (!copy->rank || (copy->rank == 1 && fast->strides[TO] == 1 && fast->strides[FROM] == 1))
+        return copy_run(copy, (copy->rank ? fast->extent : 1) * copy->word_bytes);
+    /* A struct's words can add a ninth axis, which no kernel has. */
+    bool has_kernel = copy->rank <= MAX_RANK && !copy->sides[TO]->device->info.lacks_compiler;
+    return has_kernel ? copy_by_kernel(copy) : copy_each_row(copy);
+}
+
 weft_status strided_copy(const weft_buffer *to, const weft_buffer *from)
 {
     int64_t size = type_of(to->type)->size;
-    int word_bytes = 1 << __builtin_ctzll((uint64_t)size | sizeof(uint64_t));
+    int word_bytes = 1 << __builtin_ctzll((uint64_t)size | buffer_position(to) |
+                                          buffer_position(from) | sizeof(uint64_t));
     int64_t words = size / word_bytes;
     struct copy copy = {{to, from}, {to->offset, from->offset}, word_bytes};
     add_axis(&copy, (struct axis){words, {1, 1}});
@@ -92,13 +147,5 @@ weft_status strided_copy(const weft_buffer *to, const weft_buffer *from)
         add_axis(&copy, (struct axis){to->shape.extents[i],
                                       {to->strides[i] * words, from->strides[i] * words}});
     merge_axes(&copy);
-    /* A struct's words can add a ninth axis, which no kernel has. */
-    struct axis outer = copy.rank > MAX_RANK ? copy.axes[--copy.rank] : (struct axis){.extent = 1};
-    for (int64_t i = 0; i < outer.extent; i++) {
-        if (copy_words(&copy))
-            return error_status();
-        for (int side = 0; side < SIDES; side++)
-            copy.offsets[side] += outer.strides[side] * word_bytes;
-    }
-    return WEFT_OK;
+    return copy_words(&copy);
 }

@@ -1,16 +1,16 @@
-/* Reading, writing, copying and filling buffers. The backend moves runs of bytes; a view with gaps
- * reaches the host through a dense temporary, and is filled by copying from one element. */
+/* Reading, writing and copying buffers. The backend moves runs of bytes, so a view with gaps
+ * reaches the host through a dense temporary. */
+#include "runtime/transfer.h"
+
+#include "runtime/command.h"
+#include "runtime/current.h"
+#include "runtime/pinned.h"
 #include "runtime/strided.h"
 #include "runtime/types.h"
-#include "runtime/value.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MAX_QUEUED_ELEMENT_BYTES = 256
-};
 
 static weft_status check_host_side(const char *call, const weft_buffer *buffer, const void *host,
                                    size_t bytes)
@@ -25,7 +25,7 @@ static weft_status check_host_side(const char *call, const weft_buffer *buffer, 
                          buffer->bytes);
     if (bytes && !host)
         return error_set(WEFT_ERROR_ARGUMENT, "%s: the host memory is NULL", call);
-    return WEFT_OK;
+    return current_check_not_recording(buffer->device, call);
 }
 
 static weft_status check_bools(const unsigned char *bytes, size_t count)
@@ -50,43 +50,84 @@ static weft_status discard(weft_buffer *temporary, bool failed)
     return failed ? error_status() : WEFT_OK;
 }
 
-static weft_status write_elements(const weft_buffer *buffer, const void *from)
+static weft_status move_dense(enum command_kind kind, const weft_buffer *buffer, const void *host,
+                              const struct pinned *pinned)
 {
-    if (buffer->facts.is_dense)
-        return stream_write(&buffer->device->stream, buffer_address(buffer), from, buffer->bytes);
-    weft_buffer *dense = temporary_like(buffer);
-    return discard(dense, !dense || write_elements(dense, from) || strided_copy(buffer, dense));
+    struct reach reach = buffer_reach(buffer, kind == COMMAND_WRITE);
+    struct address address = buffer_address(buffer);
+    struct command command = {kind,  &reach, 1, &address, buffer->bytes, .host = (char *)host,
+                              pinned};
+    return buffer->bytes ? command_submit(buffer->device, &command) : WEFT_OK;
 }
 
-static weft_status read_elements(const weft_buffer *buffer, void *to)
+weft_status transfer_write(const weft_buffer *buffer, const void *from, const struct pinned *pinned)
+{
+    if (buffer->type == WEFT_BOOL && check_bools(from, (size_t)buffer->bytes))
+        return error_status();
+    if (buffer->facts.is_dense)
+        return move_dense(COMMAND_WRITE, buffer, from, pinned);
+    weft_buffer *dense = temporary_like(buffer);
+    return discard(dense, !dense || move_dense(COMMAND_WRITE, dense, from, pinned) ||
+                              strided_copy(buffer, dense));
+}
+
+static weft_status transfer_read(const weft_buffer *buffer, void *to, const struct pinned *pinned)
 {
     if (buffer->facts.is_dense)
-        return stream_read(&buffer->device->stream, to, buffer_address(buffer), buffer->bytes);
+        return move_dense(COMMAND_READ, buffer, to, pinned);
     weft_buffer *dense = temporary_like(buffer);
-    return discard(dense, !dense || strided_copy(dense, buffer) || read_elements(dense, to));
+    return discard(dense, !dense || strided_copy(dense, buffer) ||
+                              move_dense(COMMAND_READ, dense, to, pinned));
 }
 
 weft_status weft_write(weft_buffer *buffer, const void *from, size_t bytes)
 {
-    weft_status status = check_host_side("weft_write", buffer, from, bytes);
-    if (!status && buffer->type == WEFT_BOOL)
-        status = check_bools(from, bytes);
-    return status || !bytes ? status : write_elements(buffer, from);
+    if (check_host_side(__func__, buffer, from, bytes) ||
+        buffer_check_writable(buffer, "weft_write: the buffer"))
+        return error_status();
+    return transfer_write(buffer, from, NULL);
 }
 
 weft_status weft_read(const weft_buffer *buffer, void *to, size_t bytes)
 {
-    weft_status status = check_host_side("weft_read", buffer, to, bytes);
-    if (!status && bytes)
-        status = read_elements(buffer, to);
-    return status ? status : stream_wait(&buffer->device->stream);
+    if (check_host_side(__func__, buffer, to, bytes) || transfer_read(buffer, to, NULL))
+        return error_status();
+    return weft_stream_wait(current_of(buffer->device).stream);
+}
+
+static weft_status find_pinned(const char *call, const weft_buffer *buffer, const void *host,
+                               size_t bytes, const struct pinned **out)
+{
+    if (check_host_side(call, buffer, host, bytes))
+        return error_status();
+    *out = pinned_find(buffer->device, host, bytes);
+    if (*out || !bytes)
+        return WEFT_OK;
+    return error_set(
+        WEFT_ERROR_ARGUMENT,
+        "%s: the %zu bytes on the host do not lie in one block of this device's pinned "
+        "memory; get them from weft_pinned_new",
+        call, bytes);
+}
+
+weft_status weft_write_async(weft_buffer *buffer, const void *from, size_t bytes)
+{
+    const struct pinned *pinned = NULL;
+    if (find_pinned(__func__, buffer, from, bytes, &pinned) ||
+        buffer_check_writable(buffer, "weft_write_async: the buffer"))
+        return error_status();
+    return transfer_write(buffer, from, pinned);
+}
+
+weft_status weft_read_async(const weft_buffer *buffer, void *to, size_t bytes)
+{
+    const struct pinned *pinned = NULL;
+    return find_pinned(__func__, buffer, to, bytes, &pinned) ? error_status()
+                                                             : transfer_read(buffer, to, pinned);
 }
 
 static weft_status check_copy(const weft_buffer *to, const weft_buffer *from)
 {
-    if (to->device != from->device)
-        return error_set(WEFT_ERROR_ARGUMENT, "weft_copy: the buffers are on different devices; "
-                                              "use weft_read, then weft_write");
     if (layout_of(to->type) != layout_of(from->type))
         return error_set(WEFT_ERROR_ARGUMENT,
                          "weft_copy: the target holds %s, but the source holds %s, and buffers "
@@ -100,71 +141,40 @@ static weft_status check_copy(const weft_buffer *to, const weft_buffer *from)
     return WEFT_OK;
 }
 
+static bool is_on_host(const weft_buffer *buffer)
+{
+    return buffer->device->backend->dlpack_device == DLPACK_CPU;
+}
+
+/* A dense buffer on the host serves as the host's side of the other's read or write. */
+static weft_status copy_between_devices(weft_buffer *to, const weft_buffer *from)
+{
+    size_t bytes = (size_t)to->bytes;
+    if (current_check_not_recording(to->device, "weft_copy between devices") ||
+        current_check_not_recording(from->device, "weft_copy between devices"))
+        return error_status();
+    if (is_on_host(to) && !is_on_host(from) && to->facts.is_dense)
+        return weft_read(from, (void *)buffer_position(to), bytes);
+    if (is_on_host(from) && !is_on_host(to) && from->facts.is_dense)
+        return weft_wait(from->device) ? error_status()
+                                       : weft_write(to, (void *)buffer_position(from), bytes);
+    void *host = host_allocate(bytes);
+    bool has_failed = !host || weft_read(from, host, bytes) || weft_write(to, host, bytes);
+    free(host);
+    return has_failed ? error_status() : WEFT_OK;
+}
+
 weft_status weft_copy(weft_buffer *to, const weft_buffer *from)
 {
-    if (buffer_check(to) || buffer_check(from) || check_copy(to, from))
+    if (buffer_check_writable(to, "weft_copy: the target") || buffer_check(from) ||
+        check_copy(to, from))
         return error_status();
     if (!to->bytes)
         return WEFT_OK;
+    if (to->device != from->device)
+        return copy_between_devices(to, from);
     if (!buffers_may_overlap(to, from))
         return strided_copy(to, from);
     weft_buffer *dense = temporary_like(from);
     return discard(dense, !dense || strided_copy(dense, from) || strided_copy(to, dense));
-}
-
-/* The size of a pattern that a backend can fill with, and that repeats to make `element`; or 0. */
-static int pattern_size(const char *element, size_t bytes)
-{
-    for (size_t size = sizeof(uint32_t); size; size /= 2)
-        if (bytes % size == 0 && !memcmp(element, element + size, bytes - size))
-            return (int)size;
-    return 0;
-}
-
-static weft_status fill_run(weft_device *device, struct address to, const void *bytes, int size,
-                            int64_t count)
-{
-    uint32_t pattern = 0;
-    memcpy(&pattern, bytes, (size_t)size);
-    return stream_fill(&device->stream, to, pattern, size, count);
-}
-
-/* By fills, which are queued, where a write may wait for the device. */
-static weft_status set_element(const weft_buffer *one, const char *element)
-{
-    if (one->bytes > MAX_QUEUED_ELEMENT_BYTES)
-        return write_elements(one, element);
-    int size = 1 << __builtin_ctzll((uint64_t)one->bytes | sizeof(uint32_t));
-    for (struct address to = buffer_address(one); to.offset < one->bytes; to.offset += size)
-        if (fill_run(one->device, to, element + to.offset, size, 1))
-            return error_status();
-    return WEFT_OK;
-}
-
-static weft_status broadcast(const weft_buffer *to, const weft_buffer *one)
-{
-    weft_buffer many = {one->device, one->storage, one->type, to->shape};
-    return strided_copy(to, &many);
-}
-
-static weft_status fill_elements(const weft_buffer *buffer, const void *element)
-{
-    int size = pattern_size(element, weft_type_size(buffer->type));
-    if (size && buffer->facts.is_dense)
-        return fill_run(buffer->device, buffer_address(buffer), element, size,
-                        buffer->bytes / size);
-    weft_buffer *one = buffer_allocate(buffer->device, buffer->type, &(weft_shape){0}, false);
-    return discard(one, !one || set_element(one, element) || broadcast(buffer, one));
-}
-
-weft_status weft_fill_arg(weft_buffer *buffer, weft_arg value)
-{
-    weft_status status = buffer_check(buffer);
-    if (status)
-        return status;
-    int64_t number;
-    const void *element = value_bytes(&value, type_of(buffer->type), &number);
-    if (!element)
-        return error_set(error_status(), "weft_fill: an element %s", error_message());
-    return buffer->bytes ? fill_elements(buffer, element) : WEFT_OK;
 }

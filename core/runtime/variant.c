@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* Once this many rest on relations between sizes, the next rests on none, and serves all. That one
  * has no tiles, so launches with many items go on getting their own for longer. */
@@ -50,14 +49,8 @@ struct job {
     const struct ir_kernel *kernel;
     const char *source;
     struct cache_key key;
+    bool is_cached;
 };
-
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 static weft_status load(const struct job *job, const struct binary *binary)
 {
@@ -122,13 +115,25 @@ static void compile(struct arena *arena, void *context)
     struct job *job = context;
     weft_device *device = job->device;
     struct variant *variant = job->variant;
-    double start = milliseconds();
     job->kernel = pipeline_run(arena, &job->request);
     if (arena_try(&variant->arena, keep_plan, job) || (!device->backend->build && load(job, NULL)))
         arena_leave(arena);
-    bool is_cached = device->backend->build && load_binary(arena, job);
-    say(device->verbose, "%s %s on %s, in %.1f ms", is_cached ? "cache hit for" : "compiled",
-        variant->kernel_name, device->description.backend, milliseconds() - start);
+    job->is_cached = device->backend->build && load_binary(arena, job);
+}
+
+static weft_status run_job(struct job *job)
+{
+    const weft_device *device = job->device;
+    const char *name = job->variant->kernel_name;
+    struct arena scratch = {0};
+    double start = trace_begin_compile(device, name);
+    weft_status status = compiler_try(&scratch, compile, job);
+    arena_free(&scratch);
+    trace_end_compile(device, name, job->is_cached, start);
+    say(device->verbose && !status, "%s %s on %s, in %.1f ms",
+        job->is_cached ? "cache hit for" : "compiled", name, device->description.backend,
+        (host_seconds() - start) * 1e3);
+    return status;
 }
 
 static uint32_t new_tag(weft_device *device)
@@ -151,10 +156,7 @@ static struct variant *variant_new(const struct instance *instance, weft_device 
          device_capacity(device)},
         variant,
     };
-    struct arena scratch = {0};
-    weft_status status = compiler_try(&scratch, compile, &job);
-    arena_free(&scratch);
-    if (!status)
+    if (!run_job(&job))
         return variant;
     arena_free(&variant->arena);
     free(variant);

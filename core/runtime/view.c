@@ -1,5 +1,5 @@
-/* Buffers made from buffers. Each maps distinct indexes to distinct elements, so no buffer that a
- * user holds overlaps itself. */
+/* Buffers made from buffers. Each maps distinct indexes to distinct ones of the old, so only memory
+ * that the user wraps can overlap itself. */
 #include "runtime/buffer.h"
 #include "runtime/types.h"
 

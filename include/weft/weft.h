@@ -11,7 +11,7 @@
  * makes a call fail and keeps the message of the failure that caused it, so one check can serve a
  * run of calls. Asked of a NULL handle, a name is "", a number 0 and anything else NULL.
  *
- * Devices, modules and buffers may be freed in any order, and queued work still finishes. Freeing
+ * Handles may be freed in any order, and queued work still finishes. Freeing
  * NULL does nothing. Every call is thread-safe. After fork(), inherited handles fail with a
  * message; a newly opened cpu device works.
  *
@@ -52,6 +52,9 @@ typedef struct weft_device weft_device;
 typedef struct weft_module weft_module;
 typedef struct weft_kernel weft_kernel;
 typedef struct weft_buffer weft_buffer;
+typedef struct weft_stream weft_stream;
+typedef struct weft_event weft_event;
+typedef struct weft_recording weft_recording;
 
 /* The library's version, such as "0.1.0". */
 WEFT_API const char *weft_version(void);
@@ -81,8 +84,8 @@ WEFT_API const char *weft_error(void);
 WEFT_API weft_device *weft_open(const char *spec);
 /* Waits for queued work, and prints what it printed. To learn of its faults, call weft_wait(). */
 WEFT_API void weft_close(weft_device *device);
-/* Waits for queued work, writes its @print output to standard output, then reports the first thing
- * that a kernel did wrong, and clears it. */
+/* Waits for the work queued on all of its streams, writes its @print output to standard output,
+ * then reports the first thing that a kernel did wrong, and clears it. */
 WEFT_API WEFT_CHECKED weft_status weft_wait(weft_device *device);
 
 /* Later versions add to the end of this struct, and of the others that start with their size. */
@@ -209,10 +212,11 @@ WEFT_API weft_type weft_buffer_type(const weft_buffer *buffer);
 WEFT_API size_t weft_buffer_bytes(const weft_buffer *buffer);
 
 /* Copy in row-major order, after earlier work. `bytes` must be the buffer's size. The host memory
- * is free for reuse on return. A read is also a weft_wait(). */
+ * is free for reuse on return. A read is also a weft_stream_wait() for the current stream. */
 WEFT_API WEFT_CHECKED weft_status weft_write(weft_buffer *buffer, const void *from, size_t bytes);
 WEFT_API WEFT_CHECKED weft_status weft_read(const weft_buffer *buffer, void *to, size_t bytes);
-/* Queued. The two have the same type, shape and device, and may overlap. */
+/* The two have the same type and shape, and may overlap. On one device this is queued. Between two,
+ * of any backends, it is a weft_read() and a weft_write(). */
 WEFT_API WEFT_CHECKED weft_status weft_copy(weft_buffer *to, const weft_buffer *from);
 
 /* ---- Launching ----
@@ -323,6 +327,111 @@ WEFT_API WEFT_CHECKED weft_status weft_lower_bound(weft_buffer *places, const we
                                                    const weft_buffer *queries);
 WEFT_API WEFT_CHECKED weft_status weft_upper_bound(weft_buffer *places, const weft_buffer *sorted,
                                                    const weft_buffer *queries);
+
+/* ---- Streams and events ----
+ *
+ * A stream is a queue whose work may overlap that of others. Each call queues its work on the
+ * calling thread's current stream for the device, which is the device's own until another is used.
+ * Work on one buffer keeps the order of the calls, whatever its streams. */
+
+/* A device has up to 64 streams at a time, with its own. */
+WEFT_API weft_stream *weft_stream_new(weft_device *device);
+/* Waits for its work. If it was this thread's current stream, the device's own takes its place. */
+WEFT_API void weft_stream_free(weft_stream *stream);
+WEFT_API WEFT_CHECKED weft_status weft_stream_use(weft_stream *stream);
+/* Not to be freed. */
+WEFT_API weft_stream *weft_stream_current(weft_device *device);
+/* As weft_wait(), for one stream and any work that it had to wait for. */
+WEFT_API WEFT_CHECKED weft_status weft_stream_wait(weft_stream *stream);
+
+/* An event is reached when the work queued so far on the current stream has ended. */
+WEFT_API weft_event *weft_event_new(weft_device *device);
+WEFT_API void weft_event_free(weft_event *event);
+/* Later work on the current stream starts after the event. For another device's, this waits. */
+WEFT_API WEFT_CHECKED weft_status weft_follow(weft_device *device, const weft_event *event);
+/* Waits until it is reached. Kernels' faults and prints are left for the other waits. */
+WEFT_API WEFT_CHECKED weft_status weft_event_wait(const weft_event *event);
+/* Waits for two events of one device, and gives the time between them by that device's clock. */
+WEFT_API WEFT_CHECKED weft_status weft_event_elapsed(const weft_event *start,
+                                                     const weft_event *stop, double *seconds);
+
+/* Host memory that the device reaches by itself. It is not cleared. Freeing it waits for the
+ * device, and may follow weft_close(). */
+WEFT_API void *weft_pinned_new(weft_device *device, size_t bytes);
+WEFT_API void weft_pinned_free(void *memory);
+/* As weft_write() and weft_read(), but queued. The host's bytes lie in pinned memory of the same
+ * device, and are in use until a wait or an event says that the copy has ended. */
+WEFT_API WEFT_CHECKED weft_status weft_write_async(weft_buffer *buffer, const void *from,
+                                                   size_t bytes);
+WEFT_API WEFT_CHECKED weft_status weft_read_async(const weft_buffer *buffer, void *to,
+                                                  size_t bytes);
+
+/* ---- Recordings ----
+ *
+ * Between these two calls, this thread's launches, fills, copies and algorithms on the device are
+ * checked and kept, and do not run. Its reads, writes, waits and events there are refused. */
+WEFT_API WEFT_CHECKED weft_status weft_record_begin(weft_device *device);
+/* The result keeps its modules and buffers alive. Numbers and structs stay as they were given. */
+WEFT_API weft_recording *weft_record_end(weft_device *device);
+/* Queues all of it. */
+WEFT_API WEFT_CHECKED weft_status weft_replay(weft_recording *recording);
+/* Waits for the device. */
+WEFT_API void weft_recording_free(weft_recording *recording);
+
+/* ---- Working beside other libraries ---- */
+
+/* Zero means the default in every field. */
+typedef struct weft_wrap_options {
+    size_t size;            /* sizeof(weft_wrap_options) */
+    int64_t offset;         /* of element 0, in bytes */
+    const int64_t *strides; /* one for each axis, in elements; by default, row-major */
+    bool is_read_only;
+    /* If given, freeing the last view waits for the device, and then calls this. If not, the
+     * caller keeps the memory until the work on it has ended. */
+    void (*release)(void *context);
+    void *context;
+} weft_wrap_options;
+
+/* A buffer in the caller's memory, with no copy. `memory` is a host pointer for cpu and check, a
+ * device pointer for cuda, or a cl_mem of the device's context. `options` may be NULL. */
+WEFT_API weft_buffer *weft_buffer_wrap(weft_device *device, weft_type type, weft_shape shape,
+                                       void *memory, const weft_wrap_options *options);
+/* The caller's cudaStream_t or in-order cl_command_queue, which must outlive the result. */
+WEFT_API weft_stream *weft_stream_wrap(weft_device *device, void *queue);
+/* Opens an OpenCL device in the caller's cl_context. `backend` is "opencl", and `id` a
+ * cl_device_id. CUDA needs none of this, since Weft works in a device's primary context. */
+WEFT_API weft_device *weft_device_wrap(const char *backend, void *context, void *id);
+
+/* These put a driver's handle in `out`, which points to the type that `type` names, such as
+ * "CUstream". Asked for one that the backend lacks, they fail, and list those that it has. A
+ * handle is Weft's, and lasts as long as what it came from. */
+WEFT_API WEFT_CHECKED weft_status weft_device_native(weft_device *device, const char *type,
+                                                     void *out);
+WEFT_API WEFT_CHECKED weft_status weft_stream_native(weft_stream *stream, const char *type,
+                                                     void *out);
+WEFT_API WEFT_CHECKED weft_status weft_event_native(const weft_event *event, const char *type,
+                                                    void *out);
+/* Element 0 is `offset` bytes into the memory. For a pointer that is 0, and `offset` may be NULL.
+ * Work then queued on the current stream comes after Weft's earlier work on the buffer. */
+WEFT_API WEFT_CHECKED weft_status weft_buffer_native(const weft_buffer *buffer, const char *type,
+                                                     void *out, int64_t *offset);
+/* The machine code that this launch would run. */
+WEFT_API WEFT_CHECKED weft_status weft_kernel_native(weft_kernel *kernel, const weft_shape *range,
+                                                     const weft_arg *args, int count,
+                                                     const char *type, void *out);
+/* What weft_replay() would run on the current stream. */
+WEFT_API WEFT_CHECKED weft_status weft_recording_native(weft_recording *recording, const char *type,
+                                                        void *out);
+/* In elements. */
+WEFT_API weft_shape weft_buffer_strides(const weft_buffer *buffer);
+
+/* DLPack 1, with no copy. The type is that of <dlpack/dlpack.h>. If the first call succeeds, the
+ * buffer owns the tensor. The result of the second keeps the buffer's storage until it is deleted,
+ * and is ready for work on the current stream. */
+struct DLManagedTensorVersioned;
+WEFT_API weft_buffer *weft_buffer_from_dlpack(weft_device *device,
+                                              struct DLManagedTensorVersioned *tensor);
+WEFT_API struct DLManagedTensorVersioned *weft_buffer_to_dlpack(const weft_buffer *buffer);
 
 /* ---- Describing kernels, for tools and bindings ---- */
 

@@ -212,7 +212,6 @@ Test(devices, several_are_open_at_once)
     weft_close(other);
     REFUSED(weft_launch(kernel_of(axpy_source), here, there, 1),
             "axpy: x was given a buffer of another device");
-    REFUSED(weft_copy(here, there), "different devices");
 }
 
 Test(devices, auto_loads_no_software_driver_where_there_is_no_gpu)

@@ -11,7 +11,10 @@ api_tests = executable(
   'log.c',
   'module.c',
   'process.c',
+  'recording.c',
+  'streams.c',
   'support.c',
+  'wrap.c',
   cpp_args: meson.get_compiler('cpp').get_supported_arguments('-Wno-missing-field-initializers'),
   dependencies: [
     weft_dep,

@@ -62,6 +62,11 @@ bool is_interpreted(void)
     return backend && !strcmp(backend, "check");
 }
 
+bool is_on(const char *backend)
+{
+    return !strcmp(weft_device_describe(device)->backend, backend);
+}
+
 weft_buffer *keep(weft_buffer *buffer)
 {
     cr_assert(buffer, "%s", weft_error());
@@ -114,6 +119,17 @@ void expect_bytes(const weft_buffer *buffer, const void *expected, size_t bytes,
     cr_assert(!status, "line %d: %s", line, weft_error());
     cr_assert(same == bytes, "line %d: element %zu differs", line,
               same / weft_type_size(weft_buffer_type(buffer)));
+}
+
+weft_status double_slowly(weft_buffer *x)
+{
+    static weft_kernel *kernel;
+    if (!kernel)
+        kernel = kernel_of("@kernel void slow(int x[n], int trips) @ndrange(n) {"
+                           "    u32 state = 1;"
+                           "    for (int i = 0; i < trips; i++) state = state * state + 0x9e3779b1;"
+                           "    x[@index(global)] = 2 * x[@index(global)] + (state != 7); }");
+    return weft_launch(kernel, x, weft_device_describe(device)->is_gpu ? 2000000 : 60000);
 }
 
 bool axpy_works(weft_device *on)

@@ -20,6 +20,9 @@ void skip(const char *reason);
 /* Asks WEFT_BACKEND, so that no device need be open. */
 bool is_interpreted(void);
 
+/* Whether the device is this backend's. */
+bool is_on(const char *backend);
+
 /* The fixtures free what these three give. A failure ends the test. */
 weft_buffer *keep(weft_buffer *buffer);
 weft_buffer *buffer_of(weft_type type, weft_shape shape, const void *data);
@@ -30,6 +33,10 @@ weft_kernel *kernel_of(const char *source);
 /* Holds 0, 1, 2, ... as ints. */
 weft_buffer *counting(weft_shape shape);
 void expect_bytes(const weft_buffer *buffer, const void *expected, size_t bytes, int line);
+
+/* x[i] = 2 * x[i] + 1, on ints, after so much other work that a call which failed to wait for it
+ * would see the old values. */
+weft_status double_slowly(weft_buffer *x);
 
 extern const char axpy_source[];
 /* Compiles and runs axpy, and says whether all went right. It asserts nothing, and so may be called

@@ -1,6 +1,8 @@
 /* Each function is defined under cuda.h's own prototype. */
 #include "fake.h"
 
+#include "backends/cuda/driver.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +97,34 @@ CUresult cuMemAlloc(CUdeviceptr *out, size_t bytes)
     return allocate(out, bytes);
 }
 
+static void add_node(CUgraphNode *out, const CUgraphNode *before, size_t count)
+{
+    static uintptr_t made;
+    fake.chained_nodes += made ? count == 1 && *before == (CUgraphNode)made : count == 0;
+    *out = (CUgraphNode)++made;
+}
+
+static void describe_pointer(CUpointer_attribute name, void *out, CUdeviceptr pointer)
+{
+    struct fake_allocation known = fake.users_memory;
+    if (pointer - known.start >= known.bytes)
+        return;
+    if (name == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        *(unsigned *)out = CU_MEMORYTYPE_DEVICE;
+    if (name == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+        *(int *)out = known.device;
+    if (name == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+        *(CUdeviceptr *)out = known.start;
+    if (name == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+        *(size_t *)out = known.bytes;
+}
+
+#define DEFINE_NODE(name, ...)                                                                \
+    DEFINE_IN_CONTEXT(                                                                        \
+        name,                                                                                 \
+        (CUgraphNode * out, CUgraph graph, const CUgraphNode *before, size_t n, __VA_ARGS__), \
+        add_node(out, before, n))
+
 /* clang-format off */
 DEFINE(cuDriverGetVersion, (int *out), *out = 13000)
 DEFINE(cuGetErrorName, (CUresult result, const char **out), *out = "FAKE_ERROR")
@@ -113,6 +143,28 @@ DEFINE(cuCtxPopCurrent, (CUcontext *out), *out = contexts[depth--])
 
 DEFINE_IN_CONTEXT(cuStreamCreate, (CUstream *out, unsigned flags), *out = new_object())
 DEFINE_IN_CONTEXT(cuStreamDestroy, (CUstream stream), fake.objects--)
+DEFINE_IN_CONTEXT(cuStreamGetCtx, (CUstream stream, CUcontext *out), *out = stream ? NULL : PRIMARY)
+DEFINE_IN_CONTEXT(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags), fake.event_waits++)
+DEFINE_IN_CONTEXT(cuCtxSynchronize, (void), fake.is_busy = false)
+DEFINE_IN_CONTEXT(cuEventCreate, (CUevent *out, unsigned flags), *out = new_object())
+DEFINE_IN_CONTEXT(cuEventDestroy, (CUevent event), fake.objects--)
+DEFINE_IN_CONTEXT(cuEventRecord, (CUevent event, CUstream stream), )
+DEFINE_IN_CONTEXT(cuEventSynchronize, (CUevent event), )
+DEFINE_IN_CONTEXT(cuEventElapsedTime, (float *out, CUevent start, CUevent end), *out = 0)
+DEFINE_IN_CONTEXT(cuGraphCreate, (CUgraph *out, unsigned flags), *out = new_object())
+DEFINE_IN_CONTEXT(cuGraphDestroy, (CUgraph graph), fake.objects--)
+DEFINE_NODE(cuGraphAddKernelNode, const CUDA_KERNEL_NODE_PARAMS *kernel)
+DEFINE_NODE(cuGraphAddMemcpyNode, const CUDA_MEMCPY3D *copy, CUcontext context)
+DEFINE_NODE(cuGraphAddMemsetNode, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context)
+DEFINE_IN_CONTEXT(cuGraphInstantiateWithFlags, (CUgraphExec *out, CUgraph graph, unsigned long long flags),
+                  *out = new_object())
+DEFINE_IN_CONTEXT(cuGraphExecDestroy, (CUgraphExec graph), fake.objects--)
+DEFINE_IN_CONTEXT(cuGraphLaunch, (CUgraphExec graph, CUstream stream), fake.graph_launches++)
+DEFINE_IN_CONTEXT(cuPointerGetAttributes,
+                  (unsigned count, CUpointer_attribute *names, void **values, CUdeviceptr pointer),
+                  for (unsigned i = 0; i < count; i++) describe_pointer(names[i], values[i], pointer))
+DEFINE_IN_CONTEXT(cuMemHostAlloc, (void **out, size_t bytes, unsigned flags), *out = malloc(bytes))
+DEFINE_IN_CONTEXT(cuMemFreeHost, (void *memory), free(memory))
 DEFINE_IN_CONTEXT(cuMemFree, (CUdeviceptr pointer), release(pointer))
 DEFINE_IN_CONTEXT(cuMemcpyHtoDAsync, (CUdeviceptr to, const void *from, size_t bytes, CUstream s),
                   memcpy(HOST(to), from, bytes))

@@ -18,7 +18,14 @@ struct fake {
     CUresult start_result, wait_result;
     int architecture;
     int function_threads; /* the most that a function's registers allow in a block */
+    struct fake_allocation {
+        CUdeviceptr start;
+        size_t bytes;
+        int device;
+    } users_memory;
 
+    int event_waits, graph_launches;
+    int chained_nodes;    /* that each depend on just the one before */
     int retains, objects; /* of the context; and live streams, modules and blocks */
     int strays;           /* calls made without the context */
     int early_frees;      /* of blocks, while work was queued */

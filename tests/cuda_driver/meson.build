@@ -1,5 +1,11 @@
 if cuda_headers.found()
-  fake_cuda = shared_library('cuda', 'fake.c', soversion: 1, dependencies: cuda_headers)
+  fake_cuda = shared_library(
+    'cuda',
+    'fake.c',
+    soversion: 1,
+    include_directories: internal_includes,
+    dependencies: cuda_headers,
+  )
   cuda_driver_test = executable(
     'test-cuda-driver',
     'test.c',

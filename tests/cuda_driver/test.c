@@ -58,6 +58,20 @@ static void close_device(void)
     cr_assert_eq(fake.retains, 0);
 }
 
+static weft_device *open_fake(void)
+{
+    need_nvrtc();
+    weft_device *gpu = weft_open("cuda");
+    cr_assert(gpu, "%s", error_message());
+    return gpu;
+}
+
+static void close_fake(weft_device *gpu)
+{
+    weft_close(gpu);
+    cr_assert(fake.strays == 0 && fake.objects == 0 && fake.retains == 0);
+}
+
 static struct backend_program *load_kernel(void)
 {
     struct binary binary;
@@ -78,7 +92,8 @@ Test(cuda_driver, moves_data_and_keeps_the_callers_context)
     cr_assert_str_eq(info.driver, "CUDA 13.0");
     cr_assert_eq(info.max_buffer_bytes, FAKE_MEMORY_BYTES);
     struct backend_memory *memory;
-    OK(cuda->allocate(stream, 16, true, &memory));
+    OK(cuda->allocate(device, 16, false, &memory));
+    OK(cuda->fill(stream, (struct address){memory, 0}, 0, 4, 4));
     OK(cuda->fill(stream, (struct address){memory, 0}, 0x04030201, 4, 1));
     OK(cuda->fill(stream, (struct address){memory, 4}, 0x0605, 2, 2));
     OK(cuda->fill(stream, (struct address){memory, 8}, 7, 1, 1));
@@ -88,7 +103,7 @@ Test(cuda_driver, moves_data_and_keeps_the_callers_context)
     OK(cuda->read(stream, bytes, (struct address){memory, 1}, sizeof bytes));
     static const char expected[] = {2, 3, 4, 5, 6, 5, 6, 7, 8, 9, 0, 2, 3, 0, 0};
     cr_assert_arr_eq(bytes, expected, sizeof bytes);
-    cuda->release(stream, memory);
+    cuda->release(device, memory);
     cuda->unload(device, load_kernel());
     close_device();
     cuCtxGetCurrent(&current);
@@ -98,12 +113,12 @@ Test(cuda_driver, moves_data_and_keeps_the_callers_context)
 static void *launch(void *program)
 {
     struct backend_memory *memory;
-    if (cuda->allocate(stream, 64, false, &memory))
+    if (cuda->allocate(device, 64, false, &memory))
         return NULL;
     struct address buffers[] = {{memory, 24}, {NULL, 0}, {memory, 0}};
     struct dispatch dispatch = {.groups = {5, 6, 7}, .arguments = {42}};
     weft_status status = cuda->launch(stream, program, &plan, buffers, &dispatch);
-    cuda->release(stream, memory);
+    cuda->release(device, memory);
     return status ? NULL : program;
 }
 
@@ -148,9 +163,7 @@ Test(cuda_driver, asks_for_local_memory_past_48_kib)
                                   "    kept[a[i]] = b[i];"
                                   "    @synchronize();"
                                   "    c[i] = kept[i]; }";
-    need_nvrtc();
-    weft_device *gpu = weft_open("cuda");
-    cr_assert(gpu, "%s", error_message());
+    weft_device *gpu = open_fake();
     cr_assert_eq(weft_device_describe(gpu)->local_memory_bytes, FAKE_SHARED_BYTES);
     cr_assert_eq(weft_device_describe(gpu)->max_group_items, FAKE_BLOCK_THREADS);
     weft_module *module = weft_compile(gpu, "k.weft", grouped, NULL);
@@ -166,22 +179,97 @@ Test(cuda_driver, asks_for_local_memory_past_48_kib)
 
     weft_buffer_free(x);
     weft_module_free(module);
-    weft_close(gpu);
-    cr_assert(fake.strays == 0 && fake.objects == 0);
+    close_fake(gpu);
 }
 
 Test(cuda_driver, recovers_from_running_out_of_memory)
 {
     open_device();
     struct backend_memory *first, *second;
-    OK(cuda->allocate(stream, 128000, true, &first));
-    FAILS(cuda->allocate(stream, 1000000, false, &second), WEFT_ERROR_MEMORY,
+    OK(cuda->allocate(device, 128000, false, &first));
+    OK(cuda->fill(stream, (struct address){first}, 0, 1, 128000));
+    FAILS(cuda->allocate(device, 1000000, false, &second), WEFT_ERROR_MEMORY,
           "1000000 bytes were asked for, and Weft's buffers hold 128000 of its 1048576");
-    cuda->release(stream, first);
+    cuda->release(device, first);
     cr_assert_eq(fake.used, 128000);
-    OK(cuda->allocate(stream, 1000000, true, &second));
-    cuda->release(stream, second);
+    OK(cuda->allocate(device, 1000000, false, &second));
+    cuda->release(device, second);
     close_device();
+}
+
+Test(cuda_driver, a_recording_is_one_chain_in_a_graph)
+{
+    weft_device *gpu = open_fake();
+    weft_buffer *x = weft_buffer_new(gpu, WEFT_I32, WEFT_SHAPE(4), NULL);
+    weft_buffer *y = weft_buffer_new(gpu, WEFT_I32, WEFT_SHAPE(4), NULL);
+    weft_module *module =
+        weft_compile(gpu, "k.weft", "@kernel void k(int x[n]) @ndrange(n) { x[0] = 1; }", NULL);
+    OK(weft_record_begin(gpu));
+    OK(weft_fill(x, 7));
+    OK(weft_launch(weft_kernel_get(module, "k"), x));
+    OK(weft_copy(y, x));
+    weft_recording *recording = weft_record_end(gpu);
+    OK(weft_replay(recording));
+    OK(weft_replay(recording));
+    cr_assert(fake.chained_nodes == 3 && fake.graph_launches == 2 && fake.shape[0] == 0);
+    weft_recording_free(recording);
+    weft_module_free(module);
+    weft_buffer_free(x);
+    weft_buffer_free(y);
+    close_fake(gpu);
+}
+
+Test(cuda_driver, streams_wait_for_each_other_only_over_a_conflict)
+{
+    weft_device *gpu = open_fake();
+    weft_stream *own = weft_stream_current(gpu), *side = weft_stream_new(gpu);
+    weft_buffer *all = weft_buffer_new(gpu, WEFT_I32, WEFT_SHAPE(3, 4), (int[12]){0});
+    weft_buffer *a = weft_buffer_at(all, 0, 0), *b = weft_buffer_at(all, 0, 1);
+    weft_buffer *c = weft_buffer_at(all, 0, 2);
+    OK(weft_wait(gpu));
+    OK(weft_copy(a, c));
+    OK(weft_stream_use(side));
+    OK(weft_copy(b, c));
+    cr_assert_eq(fake.event_waits, 0, "two reads, and writes to different rows");
+    OK(weft_copy(b, a));
+    OK(weft_copy(b, a));
+    cr_assert_eq(fake.event_waits, 1, "a read after a write, which need be followed only once");
+    OK(weft_stream_use(own));
+    OK(weft_fill(c, 1));
+    cr_assert_eq(fake.event_waits, 2, "a write after a read");
+    weft_event *filled = weft_event_new(gpu);
+    OK(weft_stream_use(side));
+    OK(weft_follow(gpu, filled));
+    OK(weft_copy(b, c));
+    cr_assert_eq(fake.event_waits, 3, "the user's event is enough");
+    weft_event_free(filled);
+    weft_stream_free(side);
+    for (weft_buffer **buffer = (weft_buffer *[]){a, b, c, all, NULL}; *buffer; buffer++)
+        weft_buffer_free(*buffer);
+    close_fake(gpu);
+}
+
+Test(cuda_driver, a_wrong_pointer_or_stream_is_refused)
+{
+    weft_device *gpu = open_fake();
+    int memory[4];
+    FAILS(weft_buffer_wrap(gpu, WEFT_I32, WEFT_SHAPE(4), memory, NULL), NULL,
+          "not a CUDA device's");
+    fake.users_memory = (struct fake_allocation){(uintptr_t)memory, sizeof memory, 1};
+    FAILS(weft_buffer_wrap(gpu, WEFT_I32, WEFT_SHAPE(4), memory, NULL), NULL, "is on cuda:1");
+    fake.users_memory.device = 0;
+    FAILS(weft_buffer_wrap(gpu, WEFT_I32, WEFT_SHAPE(4), memory + 1, NULL), NULL,
+          "spans 16 bytes, but the memory given has 12");
+    weft_buffer *wrapped = weft_buffer_wrap(gpu, WEFT_I32, WEFT_SHAPE(3), memory + 1, NULL);
+    OK(weft_fill(wrapped, 5));
+    cr_assert(memory[1] == 5 && memory[3] == 5);
+    weft_buffer_free(wrapped);
+    FAILS(weft_stream_wrap(gpu, CU_STREAM_PER_THREAD), NULL, "cudaStreamCreate");
+    FAILS(weft_stream_wrap(gpu, memory), NULL, "primary context");
+    weft_stream *legacy = weft_stream_wrap(gpu, NULL);
+    cr_assert(legacy, "%s", error_message());
+    weft_stream_free(legacy);
+    close_fake(gpu);
 }
 
 Test(cuda_driver, gives_ptx_to_a_device_newer_than_nvrtc)

@@ -1,4 +1,5 @@
 /* What is particular to OpenCL's driver. Each test has a process of its own. */
+#include "backends/opencl/driver.h"
 #include "runtime/backend.h"
 
 #include <criterion/criterion.h>
@@ -117,4 +118,43 @@ Test(opencl, a_group_that_the_driver_refuses_is_explained)
     cl->unload(device, program);
     cl->stream_free(stream);
     cl->close(device);
+}
+
+Test(opencl, works_in_the_users_context_queue_and_memory)
+{
+    struct opencl cl;
+    cr_assert(!opencl_start(&cl), "%s", weft_error());
+    cl_context context = cl.clCreateContext(NULL, 1, cl.devices, NULL, NULL, NULL);
+    cl_command_queue queue = cl.clCreateCommandQueue(context, cl.devices[0], 0, NULL);
+    int values[3] = {1, 2, 3};
+    cl_mem memory = cl.clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL);
+
+    weft_device *apart = open_opencl();
+    cr_assert(!weft_buffer_wrap(apart, WEFT_I32, WEFT_SHAPE(3), memory, NULL) &&
+              strstr(weft_error(), "weft_device_wrap"));
+    cr_assert(!weft_stream_wrap(apart, queue) && strstr(weft_error(), "weft_device_wrap"));
+    weft_close(apart);
+
+    weft_device *device = weft_device_wrap("opencl", context, cl.devices[0]);
+    weft_stream *stream = weft_stream_wrap(device, queue);
+    weft_buffer *x = weft_buffer_wrap(device, WEFT_I32, WEFT_SHAPE(3), memory, NULL);
+    weft_module *module = weft_compile(
+        device, "k.weft", "@kernel void k(int x[n]) @ndrange(n) { x[@index(global)] *= 5; }", NULL);
+    cr_assert(!weft_stream_use(stream) && !weft_launch(weft_kernel_get(module, "k"), x), "%s",
+              weft_error());
+    cr_assert(
+        !cl.clEnqueueReadBuffer(queue, memory, true, 0, sizeof values, values, 0, NULL, NULL));
+    cr_assert_arr_eq(values, ((int[]){5, 10, 15}), sizeof values);
+
+    weft_event *event = weft_event_new(device);
+    cr_assert(weft_event_elapsed(event, event, &(double){0}) &&
+                  strstr(weft_error(), "CL_QUEUE_PROFILING_ENABLE"),
+              "%s", weft_error());
+    weft_event_free(event);
+    weft_module_free(module);
+    weft_buffer_free(x);
+    weft_stream_free(stream);
+    weft_close(device);
+    cr_assert(!cl.clReleaseMemObject(memory) && !cl.clReleaseCommandQueue(queue) &&
+              !cl.clReleaseContext(context));
 }

@@ -86,7 +86,7 @@ static bool gives(const struct rig *rig, int64_t tiles, double work, int expecte
 {
     int64_t bytes = (tiles + 1) * (int64_t)sizeof(int);
     struct address out = {0};
-    if (cpu->allocate(rig->stream, bytes, true, &out.memory))
+    if (cpu->allocate(rig->device, bytes, true, &out.memory))
         return false;
     struct dispatch dispatch = {.groups = {tiles}, .work = work};
     int *values = malloc((size_t)bytes);
@@ -95,7 +95,7 @@ static bool gives(const struct rig *rig, int64_t tiles, double work, int expecte
     for (int64_t i = 0; is_right && i < tiles; i++)
         is_right = values[i] == expected;
     free(values);
-    cpu->release(rig->stream, out.memory);
+    cpu->release(rig->device, out.memory);
     return is_right;
 }
 
@@ -307,8 +307,8 @@ Test(cpu_driver, fills_and_copies_exact_ranges)
     OK(rig_open(&rig, NULL));
     for (int size = 1; size <= 4; size *= 2) {
         struct backend_memory *filled, *copied;
-        OK(cpu->allocate(rig.stream, BYTES, true, &filled));
-        OK(cpu->allocate(rig.stream, BYTES, true, &copied));
+        OK(cpu->allocate(rig.device, BYTES, true, &filled));
+        OK(cpu->allocate(rig.device, BYTES, true, &copied));
         OK(cpu->fill(rig.stream, (struct address){filled, START}, 0x04030201, size, COUNT));
         OK(cpu->copy(rig.stream, (struct address){copied}, (struct address){filled, 1}, BYTES - 1));
         OK(cpu->read(rig.stream, host, (struct address){copied}, BYTES));
@@ -316,8 +316,8 @@ Test(cpu_driver, fills_and_copies_exact_ranges)
         for (int i = 0, at = 1 - START; i < BYTES; i++, at++)
             wrong += host[i] != (at >= 0 && at < COUNT * size ? 1 + at % size : 0);
         cr_assert_eq(wrong, 0);
-        cpu->release(rig.stream, filled);
-        cpu->release(rig.stream, copied);
+        cpu->release(rig.device, filled);
+        cpu->release(rig.device, copied);
     }
     rig_close(&rig);
 }
@@ -330,12 +330,12 @@ Test(cpu_driver, refuses_more_memory_than_the_machine_has)
     char size[32];
     (void)snprintf(size, sizeof size, "%ld bytes", (long)most);
     struct backend_memory *first, *second;
-    if (cpu->allocate(rig.stream, most, true, &first))
+    if (cpu->allocate(rig.device, most, true, &first))
         cr_skip_test("%s", error_message());
-    FAILS(cpu->allocate(rig.stream, most, true, &second), size);
-    FAILS(cpu->allocate(rig.stream, INT64_MAX, true, &second), "out of memory");
-    cpu->release(rig.stream, first);
-    OK(cpu->allocate(rig.stream, most, true, &second));
-    cpu->release(rig.stream, second);
+    FAILS(cpu->allocate(rig.device, most, true, &second), size);
+    FAILS(cpu->allocate(rig.device, INT64_MAX, true, &second), "out of memory");
+    cpu->release(rig.device, first);
+    OK(cpu->allocate(rig.device, most, true, &second));
+    cpu->release(rig.device, second);
     rig_close(&rig);
 }

@@ -42,7 +42,8 @@ static void open_device(bool stages, int64_t bytes)
         cr_skip_test("%s", error_message());
     OK(vulkan->open(0, &device, &info));
     OK(vulkan->stream_new(device, &stream));
-    OK(vulkan->allocate(stream, bytes, true, &memory));
+    OK(vulkan->allocate(device, bytes, false, &memory));
+    OK(vulkan->fill(stream, (struct address){memory}, 0, 1, bytes));
 }
 
 static void close_device(void)
@@ -50,7 +51,7 @@ static void close_device(void)
     vulkan->wait(stream);
     if (program)
         vulkan->unload(device, program);
-    vulkan->release(stream, memory);
+    vulkan->release(device, memory);
     vulkan->stream_free(stream);
     vulkan->close(device);
 }

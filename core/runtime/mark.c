@@ -1,0 +1,37 @@
+#include "runtime/mark.h"
+
+#include "runtime/stream.h"
+
+weft_status mark_make(const weft_stream *stream, bool is_timed, struct mark *out)
+{
+    const struct backend *backend = stream->backend;
+    *out = (struct mark){backend, stream->native, NULL, host_seconds()};
+    return backend->mark ? backend->mark(stream->native, is_timed, &out->event) : WEFT_OK;
+}
+
+void mark_free(const struct mark *mark)
+{
+    if (mark->event)
+        mark->backend->event_free(mark->stream, mark->event);
+}
+
+weft_status mark_follow(weft_stream *stream, const struct mark *mark)
+{
+    if (!mark->event || mark->stream == stream->native)
+        return WEFT_OK;
+    pthread_mutex_lock(&stream->lock);
+    return stream_unlock(stream, stream->backend->follow(stream->native, mark->event));
+}
+
+weft_status mark_wait(const struct mark *mark)
+{
+    return mark->event ? mark->backend->event_wait(mark->event) : WEFT_OK;
+}
+
+weft_status mark_elapsed(const struct mark *start, const struct mark *stop, double *seconds)
+{
+    *seconds = stop->seconds - start->seconds;
+    if (mark_wait(start) || mark_wait(stop))
+        return error_status();
+    return start->event ? start->backend->elapsed(start->event, stop->event, seconds) : WEFT_OK;
+}
