@@ -24,6 +24,10 @@ add_project_arguments(
 public_includes = include_directories('include')
 internal_includes = [public_includes, include_directories('core', '.')]
 
+# A wheel holds only the Python package, with the library inside its extension.
+python = import('python').find_installation(required: get_option('wheel'))
+library_folder = get_option('wheel') ? python.get_install_dir(pure: false, subdir: 'weft') : get_option('libdir')
+
 # Each folder adds its sources and dependencies.
 weft_sources = []
 weft_dependencies = [
@@ -38,6 +42,7 @@ subdir('core/passes')
 subdir('core/emit')
 subdir('core/runtime')
 subdir('core/algorithms')
+subdir('core/header')
 subdir('shaders')
 subdir('backends')
 
@@ -56,6 +61,11 @@ weft_internal_dep = declare_dependency(
   dependencies: weft_dependencies,
 )
 
+if get_option('wheel')
+  subdir('python')
+  subdir_done()
+endif
+
 weft_library = shared_library(
   'weft',
   link_whole: weft_internal,
@@ -64,8 +74,9 @@ weft_library = shared_library(
   install: true,
 )
 weft_dep = declare_dependency(link_with: weft_library, include_directories: public_includes)
+meson.override_dependency('weft', weft_dep)
 
-install_headers('include/weft/weft.h', subdir: 'weft')
+install_headers('include/weft/typed.h', 'include/weft/weft.h', subdir: 'weft')
 import('pkgconfig').generate(
   name: 'weft',
   description: 'Write a kernel once, and run it on the CPU or a GPU',
@@ -74,6 +85,9 @@ import('pkgconfig').generate(
 )
 
 subdir('tools')
-subdir('examples')
-subdir('tests')
-subdir('bench')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('python')
+  subdir('tests')
+  subdir('bench')
+endif

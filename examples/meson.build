@@ -8,6 +8,31 @@ matmul_example = executable(
   dependencies: weft_dep,
 )
 
+launchers = generator(
+  weft_command,
+  output: '@PLAINNAME@.h',
+  depfile: '@PLAINNAME@.d',
+  arguments: ['header', '@INPUT@', '@EXTRA_ARGS@', '-o', '@OUTPUT@', '--depfile', '@DEPFILE@'],
+)
+overlap_example = executable(
+  'overlap',
+  'overlap.c',
+  launchers.process('overlap.weft'),
+  dependencies: weft_dep,
+)
+# This one has build files of its own too, as a user's project would.
+executable(
+  'typed-matmul',
+  'project/main.c',
+  launchers.process('project/matmul.weft', extra_args: 'matmul=matmul<float>'),
+  dependencies: weft_dep,
+)
+
+if cuda_headers.found() and cc.has_header('cublas_v2.h', dependencies: cuda_headers)
+  cublas_dep = cc.find_library('cublas', dirs: cuda_library_folders, required: false, disabler: true)
+  cublas_example = executable('cublas', 'cublas.c', dependencies: [weft_dep, cuda_headers, cublas_dep])
+endif
+
 # The larger examples write pictures. Each loads its kernels from beside itself, and links stb
 # statically where it can, so that it can be copied to another machine.
 stb_dep = dependency('stb', static: true, required: false)

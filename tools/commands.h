@@ -7,6 +7,7 @@
 enum exit_status command_run(struct scope *scope, const struct options *options);
 enum exit_status command_emit(struct scope *scope, const struct options *options);
 enum exit_status command_explain(struct scope *scope, const struct options *options);
+enum exit_status command_header(struct scope *scope, const struct options *options);
 enum exit_status command_test(struct scope *scope, const struct options *options);
 
 #endif

@@ -12,6 +12,8 @@ static const char help[] =
     "       weft run FILE KERNEL NAME=VALUE... [--ndrange 4x4] [--out DIR] [--time]\n"
     "       weft emit FILE KERNEL --target BACKEND NAME=VALUE... [--ndrange 4x4]\n"
     "       weft explain FILE KERNEL NAME=VALUE... [--ndrange 4x4] [--target BACKEND]\n"
+    "       weft header FILE [NAME=KERNEL<GENERICS>...] [-o FILE [--depfile FILE]] [--cpu-code "
+    "FILE]\n"
     "       weft test FILE|FOLDER... [--target BACKEND [--out DIR]]\n"
     "\n"
     "  devices  List the devices, with their features and limits, or why a backend cannot start\n"
@@ -19,6 +21,7 @@ static const char help[] =
     "  run      Launch once, and print each writable array\n"
     "  emit     Print the source that a backend would compile; needs no driver\n"
     "  explain  Say, by line, how the launch is made fast, and what prevents more\n"
+    "  header   Print a C header with the source, and a typed launcher for each kernel\n"
     "  test     Run the cases written in //@ comments\n"
     "\n"
     "NAME is a parameter, an extent (n=100) or a generic (T=f64). VALUE is a number, a list\n"
@@ -31,6 +34,9 @@ static const char help[] =
     "  --out DIR         Save arrays as DIR/NAME.npy; for test, keep the emitted sources\n"
     "  --time            Repeat the launch, and print its median time\n"
     "  --target BACKEND  Compile for this backend, with no device; test then launches nothing\n"
+    "  -o FILE           Write the header there\n"
+    "  --depfile FILE    Also list the files that it was made from, for a build system\n"
+    "  --cpu-code FILE   Also write the CPU's code as C, to run where there is no compiler\n"
     "  --help, --version\n"
     "\n"
     "WEFT_BACKEND chooses the device: cuda, vulkan, opencl, cpu, or check, which is for "
@@ -117,13 +123,15 @@ static const struct command {
     {"run", command_run, true, ALLOW_PREPROCESSOR | ALLOW(NDRANGE) | ALLOW(OUT) | ALLOW(TIME)},
     {"emit", command_emit, true, ALLOW_PREPROCESSOR | ALLOW(NDRANGE) | ALLOW(TARGET)},
     {"explain", command_explain, true, ALLOW_PREPROCESSOR | ALLOW(NDRANGE) | ALLOW(TARGET)},
+    {"header", command_header, true,
+     ALLOW_PREPROCESSOR | ALLOW(OUTPUT) | ALLOW(DEPFILE) | ALLOW(CPU_CODE)},
     {"test", command_test, true, ALLOW_PREPROCESSOR | ALLOW(TARGET) | ALLOW(OUT)},
 };
 
 static enum exit_status dispatch(struct scope *scope, const struct options *options)
 {
     if (options->operands.count == 0)
-        fail_usage(scope, "give a command: devices, check, run, emit, explain or test");
+        fail_usage(scope, "give a command: devices, check, run, emit, explain, header or test");
     const char *name = options->operands.items[0];
     for (const struct command *command = commands; command < commands + LENGTH(commands);
          command++) {
@@ -134,7 +142,9 @@ static enum exit_status dispatch(struct scope *scope, const struct options *opti
             fail_usage(scope, "'%s' needs a FILE", name);
         return command->run(scope, options);
     }
-    fail_usage(scope, "unknown command '%s'; use devices, check, run, emit, explain or test", name);
+    fail_usage(scope,
+               "unknown command '%s'; use devices, check, run, emit, explain, header or test",
+               name);
 }
 
 static void run_command_line(struct scope *scope, void *arguments)

@@ -10,6 +10,9 @@ static const struct {
     [OPTION_INCLUDE] = {"-I", "DIR"},
     [OPTION_NDRANGE] = {"--ndrange", "4x4"},
     [OPTION_OUT] = {"--out", "DIR"},
+    [OPTION_OUTPUT] = {"-o", "kernels.h"},
+    [OPTION_DEPFILE] = {"--depfile", "kernels.d"},
+    [OPTION_CPU_CODE] = {"--cpu-code", "kernels.c"},
     [OPTION_TARGET] = {"--target", "cuda"},
     [OPTION_TIME] = {"--time"},
     [OPTION_RTOL] = {"--rtol", "1e-6"},
@@ -75,14 +78,19 @@ const char *option_value(const struct options *options, enum option option)
     return values->count > 0 ? values->items[values->count - 1] : NULL;
 }
 
-weft_module *options_load(struct scope *scope, const struct options *options, weft_device *device,
-                          const char *path)
+weft_options options_for_source(const struct options *options)
 {
-    weft_options settings = {
-        .size = sizeof settings,
+    return (weft_options){
+        .size = sizeof(weft_options),
         .defines = options->values[OPTION_DEFINE].items,
         .include_dirs = options->values[OPTION_INCLUDE].items,
     };
+}
+
+weft_module *options_load(struct scope *scope, const struct options *options, weft_device *device,
+                          const char *path)
+{
+    weft_options settings = options_for_source(options);
     return own_module(scope, device ? weft_load(device, path, &settings)
                                     : weft_check_file(path, &settings));
 }

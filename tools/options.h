@@ -9,6 +9,9 @@ enum option {
     OPTION_INCLUDE,
     OPTION_NDRANGE,
     OPTION_OUT,
+    OPTION_OUTPUT,
+    OPTION_DEPFILE,
+    OPTION_CPU_CODE,
     OPTION_TARGET,
     OPTION_TIME,
     OPTION_RTOL,
@@ -32,6 +35,7 @@ void options_allow(struct scope *scope, const struct options *options, unsigned 
                    const char *command);
 /* The last value given; "" for a flag that is set; else NULL. */
 const char *option_value(const struct options *options, enum option option);
+weft_options options_for_source(const struct options *options);
 /* With a NULL device, the module can only be described and emitted. */
 weft_module *options_load(struct scope *scope, const struct options *options, weft_device *device,
                           const char *path);

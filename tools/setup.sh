@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 . tools/packages.sh
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libxxhash-dev)
-test_packages=(g++ clang libcriterion-dev python3-numpy python3-pytest)
+test_packages=(g++ clang cmake gdb git libcriterion-dev python3-dev python3-numpy python3-pytest python3-venv)
 
 usage() {
     cat <<'END'

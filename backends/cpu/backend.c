@@ -20,7 +20,7 @@ struct backend_stream {
 };
 
 struct backend_program {
-    void *library;
+    struct library library; /* none if the code is the program's own */
     cpu_entry *entry;
 };
 
@@ -56,14 +56,17 @@ static weft_status cpu_open(int index, struct backend_device **out, struct devic
         free(device);
         return error_status();
     }
-    *info = (struct device_info){.compute_units = team_size(),
+    *info = (struct device_info){.lacks_compiler = device->compiler.absence,
+                                 .compute_units = team_size(),
                                  .own_cache_bytes = processor_cache_bytes(2),
                                  .shared_cache_bytes = processor_cache_bytes(3),
                                  .target = cpu_target(processor.isa)};
     heap_start(&device->heap, info);
     (void)snprintf(info->name, sizeof info->name, "%s", processor.name);
     (void)snprintf(info->features, sizeof info->features, "%s", processor.isa_name);
-    (void)snprintf(info->driver, sizeof info->driver, "%s", device->compiler.setting);
+    (void)snprintf(info->driver, sizeof info->driver, "%s%s", device->compiler.setting,
+                   info->lacks_compiler ? ", which is not installed, so only prebuilt kernels run"
+                                        : "");
     *out = device;
     return WEFT_OK;
 }
@@ -135,7 +138,7 @@ static weft_status cpu_identify_build(struct backend_device *device, const struc
                                       struct text *out)
 {
     (void)plan;
-    text_add(out, device->compiler.identity);
+    text_add(out, device->compiler.absence ? "no compiler" : device->compiler.identity);
     return WEFT_OK;
 }
 
@@ -149,7 +152,7 @@ static weft_status cpu_build(struct backend_device *device, const struct plan *p
 static void cpu_unload(struct backend_device *device, struct backend_program *program)
 {
     (void)device;
-    dlclose(program->library);
+    loader_close(&program->library);
     free(program);
 }
 
@@ -161,17 +164,26 @@ static weft_status cpu_load(struct backend_device *device, const struct plan *pl
     struct backend_program *program = malloc(sizeof *program);
     if (!program)
         return out_of_memory();
-    if (loader_open(binary, &program->library)) {
+    if (loader_open(binary, device->compiler.debugs, &program->library)) {
         free(program);
         return error_status();
     }
-    program->entry = (cpu_entry *)dlsym(program->library, plan->entry);
+    program->entry = (cpu_entry *)dlsym(program->library.handle, plan->entry);
     if (!program->entry) {
         cpu_unload(device, program);
         return error_set(WEFT_ERROR_SYSTEM, "the library that \"%s\" built has no function %s",
                          device->compiler.setting, plan->entry);
     }
     *out = program;
+    return WEFT_OK;
+}
+
+static weft_status cpu_load_prebuilt(void (*function)(void), struct backend_program **out)
+{
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return out_of_memory();
+    **out = (struct backend_program){.entry = (cpu_entry *)function};
     return WEFT_OK;
 }
 
@@ -218,6 +230,8 @@ const struct backend cpu_backend = {
     .identify_build = cpu_identify_build,
     .build = cpu_build,
     .load = cpu_load,
+    .prebuilding = &cpu_prebuilding,
+    .load_prebuilt = cpu_load_prebuilt,
     .unload = cpu_unload,
     .launch = cpu_launch,
     .list_handles = cpu_list_handles,

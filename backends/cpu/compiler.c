@@ -5,6 +5,7 @@
 
 #include "backends/cpu/scratch.h"
 #include "runtime/dynamic.h"
+#include "runtime/process.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -129,19 +130,30 @@ static void find_compiler(struct arena *arena, void *context)
     setting = is_set ? arena_string(arena, setting, strlen(setting)) : "cc";
     word_list command = split_setting(arena, setting);
     const char *program = command.count ? find_program(arena, command.items[0]) : NULL;
-    if (!program)
-        arena_fail(arena, WEFT_ERROR_SYSTEM,
-                   "cannot find the C compiler \"%s\"%s; install gcc or clang (on Debian or "
-                   "Ubuntu: apt install build-essential), or set WEFT_CC to one",
-                   setting, is_set ? ", which WEFT_CC names" : "");
+    struct compiler *compiler = search->compiler;
+    compiler->setting = setting;
+    if (!program) {
+        compiler->absence =
+            arena_format(arena,
+                         "cannot find the C compiler \"%s\"%s; install gcc or clang (on Debian or "
+                         "Ubuntu: apt install build-essential), or set WEFT_CC to one",
+                         setting, is_set ? ", which WEFT_CC names" : "");
+        return;
+    }
     command.items[0] = program;
     for (int i = 0; i < COUNT_OF(common_flags); i++)
         VEC_PUSH(arena, &command, common_flags[i]);
     for (const char *const *flag = search->processor->flags; *flag; flag++)
         VEC_PUSH(arena, &command, *flag);
-    search->compiler->setting = setting;
-    search->compiler->command = command;
-    search->compiler->identity = identify(arena, command, search->processor->identity);
+    compiler->debugs = environment_flag("WEFT_DEBUG", false);
+    if (compiler->debugs) {
+        VEC_PUSH(arena, &command, "-O0");
+        VEC_PUSH(arena, &command, "-g");
+        /* The binary names its folder, so the cache must tell folders apart. */
+        VEC_PUSH(arena, &command, arena_format(arena, "-I%s", absolute_path(arena, ".")));
+    }
+    compiler->command = command;
+    compiler->identity = identify(arena, command, search->processor->identity);
 }
 
 weft_status compiler_find(const struct processor *processor, struct compiler *out)
@@ -292,5 +304,7 @@ static void build_library(struct arena *arena, const char *folder, void *context
 
 weft_status compiler_build(const struct compiler *compiler, const char *source, struct binary *out)
 {
+    if (compiler->absence)
+        return error_set(WEFT_ERROR_SYSTEM, "%s", compiler->absence);
     return scratch_try(build_library, &(struct build){compiler, source, out});
 }

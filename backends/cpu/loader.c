@@ -29,7 +29,7 @@ static void *open_afresh(const char *path)
 }
 
 /* The path has the process's number, since a debugger would take "self" to mean itself. */
-static void *open_from_memory(const struct binary *binary)
+static void *open_from_memory(const struct binary *binary, int *kept)
 {
     char process[24] = "";
     if (readlink("/proc/self", process, sizeof process - 1) < 0)
@@ -40,7 +40,10 @@ static void *open_from_memory(const struct binary *binary)
     char path[64];
     (void)snprintf(path, sizeof path, "/proc/%s/fd/%d", process, file);
     void *library = scratch_write_all(file, binary->bytes, binary->size) ? open_afresh(path) : NULL;
-    close(file);
+    if (library && kept)
+        *kept = file;
+    else
+        close(file);
     return library;
 }
 
@@ -64,8 +67,19 @@ static void open_from_file(struct arena *arena, const char *folder, void *contex
                after_folder ? after_folder : (reason ? reason : "its file is gone"));
 }
 
-weft_status loader_open(const struct binary *binary, void **library)
+weft_status loader_open(const struct binary *binary, bool is_for_debugger, struct library *out)
 {
-    *library = open_from_memory(binary);
-    return *library ? WEFT_OK : scratch_try(open_from_file, &(struct load){binary, library});
+    out->descriptor = -1;
+    out->handle = open_from_memory(binary, is_for_debugger ? &out->descriptor : NULL);
+    return out->handle ? WEFT_OK
+                       : scratch_try(open_from_file, &(struct load){binary, &out->handle});
+}
+
+void loader_close(const struct library *library)
+{
+    if (!library->handle)
+        return;
+    dlclose(library->handle);
+    if (library->descriptor >= 0)
+        close(library->descriptor);
 }

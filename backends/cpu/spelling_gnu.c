@@ -25,7 +25,9 @@ const struct spelling gnu_spellings[] = {
      "    return b;",
      SPELL_FUNCTION},
 
-    {"define_type", DATA, "typedef $E $T __attribute__((vector_size($S), may_alias));", VECTOR},
+    /* The user's own build may compile this code, with strict aliasing. */
+    {"define_type", SCALARS_ALL, "typedef $0 $T __attribute__((may_alias));"},
+    {"define_type", DATA, "typedef $0 $T __attribute__((vector_size($S), may_alias));", VECTOR},
     {"add", SCALARS_SIGNED, "($T)(($U)$0 + ($U)$1)", VECTOR},
     {"sub", SCALARS_SIGNED, "($T)(($U)$0 - ($U)$1)", VECTOR},
     {"mul", SCALARS_SIGNED, "($T)(($U)$0 * ($U)$1)", VECTOR},

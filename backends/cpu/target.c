@@ -4,11 +4,17 @@
 #include "emit/c_family.h"
 #include "ir/interface.h"
 
-#define PREAMBLE                                                                 \
-    "#define bool _Bool\nenum { false, true };\n"                                \
-    "#define weft_rarely(condition) __builtin_expect(condition, 0)\n"            \
-    "enum { weft_relaxed = __ATOMIC_RELAXED, weft_acquire = __ATOMIC_ACQUIRE,\n" \
-    "       weft_release = __ATOMIC_RELEASE, weft_acq_rel = __ATOMIC_ACQ_REL };\n"
+/* Only macros, so that a file may hold it many times. */
+#define PREAMBLE                                                                     \
+    "#ifndef weft_rarely\n"                                                          \
+    "#include <stdbool.h>\n"                                                         \
+    "#define weft_rarely(condition) __builtin_expect(condition, 0)\n"                \
+    "#define weft_relaxed __ATOMIC_RELAXED\n#define weft_acquire __ATOMIC_ACQUIRE\n" \
+    "#define weft_release __ATOMIC_RELEASE\n#define weft_acq_rel __ATOMIC_ACQ_REL\n" \
+    "#endif\n"                                                                       \
+    "#ifndef weft_entry\n"                                                           \
+    "#define weft_entry __attribute__((visibility(\"default\")))\n"                  \
+    "#endif\n"
 /* Built-ins, not assembly, so that the compiler can pick the form that saves a move or a negation.
  */
 #define X86_FMA                                                                    \
@@ -63,7 +69,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
     c_family_argument_block(out, fields);
     text_format(
         out,
-        "__attribute__((visibility(\"default\")))\n"
+        "weft_entry\n"
         "void %s(void *const *buffers, const void *block, long first_tile, long last_tile)\n{\n",
         interface->entry);
     if (interface->argument_bytes)
@@ -79,6 +85,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 #define DIALECT(bit_masks, ...)                                                         \
     &(const struct dialect)                                                             \
     {                                                                                   \
+        .name = "cpu",                                                                  \
         .spellings = (const struct spelling *const[]){__VA_ARGS__, gnu_spellings,       \
                                                       c_family_spellings, NULL},        \
         .open_file = open_file,                                                         \
@@ -114,3 +121,41 @@ const struct target *cpu_target(enum cpu_isa isa)
 {
     return &targets[isa];
 }
+
+/* In place of the flags that Weft gives its own compiler. */
+#define PREBUILT_OPENING                                                                       \
+    "#if defined __FAST_MATH__ || __FINITE_MATH_ONLY__ || defined __ASSOCIATIVE_MATH__\n"      \
+    "#error \"Weft's kernels give wrong results under -ffast-math; compile this file without " \
+    "it\"\n"                                                                                   \
+    "#endif\n"                                                                                 \
+    "#ifdef __clang__\n"                                                                       \
+    "#pragma STDC FP_CONTRACT OFF\n"                                                           \
+    "#pragma clang diagnostic ignored \"-Weverything\"\n"                                      \
+    "#else\n"                                                                                  \
+    "#pragma GCC optimize(\"fp-contract=off\", \"no-tree-vectorize\", \"no-math-errno\")\n"    \
+    "#define weft_quote(...) _Pragma(#__VA_ARGS__)\n"                                          \
+    "#define weft_ignore(warning) weft_quote(GCC diagnostic ignored warning)\n"                \
+    "weft_ignore(\"-Wpedantic\") weft_ignore(\"-Wpsabi\") weft_ignore(\"-Wshadow\")\n"         \
+    "weft_ignore(\"-Wunused-variable\") weft_ignore(\"-Wunused-but-set-variable\")\n"          \
+    "weft_ignore(\"-Wunused-parameter\") weft_ignore(\"-Wmaybe-uninitialized\")\n"             \
+    "weft_ignore(\"-Wuninitialized\") weft_ignore(\"-Warray-bounds\") "                        \
+    "weft_ignore(\"-Wtype-limits\")\n"                                                         \
+    "weft_ignore(\"-Wconversion\") weft_ignore(\"-Wsign-conversion\") "                        \
+    "weft_ignore(\"-Wcast-qual\")\n"                                                           \
+    "weft_ignore(\"-Wparentheses\") weft_ignore(\"-Wstringop-overflow\") "                     \
+    "weft_ignore(\"-Wfloat-equal\")\n"                                                         \
+    "weft_ignore(\"-Wstrict-aliasing\") weft_ignore(\"-Wstringop-overread\")\n"                \
+    "#endif\n"                                                                                 \
+    "#define weft_entry static\n"
+#define HAS_AVX2 "defined __AVX2__ && defined __FMA__ && defined __F16C__"
+
+const struct prebuilding cpu_prebuilding = {
+    PREBUILT_OPENING,
+    {
+        {HAS_AVX2 " && defined __AVX512F__ && defined __AVX512VL__ && defined __AVX512BW__ && "
+                  "defined __AVX512DQ__ && defined __AVX512CD__",
+         &targets[CPU_AVX512]},
+        {HAS_AVX2, &targets[CPU_AVX2]},
+        {"1", &targets[CPU_PORTABLE]},
+    },
+};

@@ -2,7 +2,7 @@
 #ifndef WEFT_BACKENDS_CPU_TARGET_H
 #define WEFT_BACKENDS_CPU_TARGET_H
 
-#include <stdint.h>
+#include "ir/target.h"
 
 enum cpu_isa {
     CPU_PORTABLE, /* 16-byte vectors in plain GNU C */
@@ -11,6 +11,7 @@ enum cpu_isa {
 };
 
 const struct target *cpu_target(enum cpu_isa isa);
+extern const struct prebuilding cpu_prebuilding;
 
 /* The generated function: runs tiles first to last - 1. `buffers` has the plan's, then the log,
  * then the local block if the plan has one, which is aligned to 64 bytes and no other thread's.

@@ -16,6 +16,7 @@ if not get_option('cuda').disabled()
       args: cuda_flags,
     )
       cuda_headers = declare_dependency(compile_args: cuda_flags + '-DWEFT_HAVE_CUDA')
+      cuda_library_folders = root == '' ? [] : [root / 'lib64', root / 'lib']
       break
     endif
   endforeach

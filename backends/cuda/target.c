@@ -113,6 +113,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 }
 
 static const struct dialect dialect = {
+    .name = "cuda",
     .spellings =
         (const struct spelling *const[]){spellings, ptx_spellings, c_family_spellings, NULL},
     .open_file = open_file,

@@ -173,6 +173,7 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
 }
 
 static const struct dialect dialect = {
+    .name = "opencl",
     .open_file = open_file,
     .open_kernel = open_kernel,
     .function_prefix = "static inline ",

@@ -45,5 +45,6 @@ if shaderc.found() and not cc.has_function('shaderc_compiler_initialize', depend
     ],
     link_args: ['-lstdc++', '-lm', '-Wl,--exclude-libs,ALL'],
     install: true,
+    install_dir: library_folder,
   )
 endif

@@ -315,6 +315,7 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
     out->abilities = abilities;
     list_spellings(out->spellings, &abilities);
     out->dialect = (struct dialect){
+        .name = "vulkan",
         .spellings = out->spellings,
         .open_file = open_file,
         .open_kernel = open_kernel,

@@ -43,6 +43,24 @@ void text_format(struct text *text, const char *format, ...)
     va_end(args);
 }
 
+void text_add_quoted(struct text *text, const char *chars, size_t length)
+{
+    text_add(text, "\"");
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)chars[i];
+        bool may_be_trigraph = byte == '?' && i && chars[i - 1] == '?';
+        if (byte == '\n')
+            text_add(text, "\\n");
+        else if (byte == '"' || byte == '\\')
+            text_format(text, "\\%c", byte);
+        else if (byte < ' ' || byte > '~' || may_be_trigraph)
+            text_format(text, "\\%03o", byte);
+        else
+            text_add_bytes(text, chars + i, 1);
+    }
+    text_add(text, "\"");
+}
+
 const char *text_string(const struct text *text)
 {
     return text->chars ? text->chars : "";

@@ -17,6 +17,7 @@ static int64_t declared_count(const struct ir_array *array)
 
 static void print_table(struct printer *p, struct text *out, const struct ir_array *table)
 {
+    is_new(p, array_text(p, table));
     text_format(out, "%s %s %s[%" PRId64 "] = {", p->dialect->table_prefix,
                 type_spelling(p, table->type, 1), array_text(p, table), declared_count(table));
     for (int64_t i = 0; i < declared_count(table); i++) {
@@ -100,7 +101,8 @@ static void print_declarations(struct printer *p, struct text *out)
     }
 }
 
-const char *emit_source(struct arena *arena, const struct ir_kernel *kernel)
+/* Also lists the names that the whole file sees. */
+static const char *print_file(struct arena *arena, const struct ir_kernel *kernel, name_list *names)
 {
     struct printer p = {arena, kernel, kernel->target->dialect, {arena}, {arena}, {arena}};
     struct text top = {arena}, declarations = {arena};
@@ -115,7 +117,29 @@ const char *emit_source(struct arena *arena, const struct ir_kernel *kernel)
     p.dialect->open_file(&top, kernel, &interface);
     print_declarations(&p, &declarations);
     print_body(&p);
+    is_new(&p, "arguments");
+    is_new(&p, interface.entry);
+    *names = p.names;
     return arena_format(arena, "%s\n%s\n%s\n%s%s%s}\n", text_string(&top), text_string(&p.types),
                         text_string(&p.helpers), text_string(&declarations),
                         text_string(&p.variables), text_string(&p.body));
+}
+
+const char *emit_source(struct arena *arena, const struct ir_kernel *kernel)
+{
+    return print_file(arena, kernel, &(name_list){0});
+}
+
+const char *emit_source_with_suffix(struct arena *arena, const struct ir_kernel *kernel,
+                                    const char *suffix)
+{
+    name_list names = {0};
+    const char *source = print_file(arena, kernel, &names);
+    struct text out = {arena};
+    VEC_EACH (name, &names)
+        text_format(&out, "#define %s %s%s\n", *name, *name, suffix);
+    text_add(&out, source);
+    VEC_EACH (name, &names)
+        text_format(&out, "#undef %s\n", *name);
+    return text_string(&out);
 }

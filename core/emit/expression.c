@@ -286,6 +286,8 @@ const char *node_text(struct printer *p, const struct ir_node *node)
 {
     if (node->kind == IR_OP)
         return op_text(p, node);
+    if (node->kind == IR_NATIVE)
+        return native_text(p, node);
     if (node->kind == IR_BARRIER)
         return spell_plain(p, node->orders_global ? "global_barrier" : "barrier", SCALAR_U32, 0,
                            NULL);

@@ -12,6 +12,7 @@ struct printer {
     struct text types, helpers, body; /* the first two grow as the body needs them */
     const struct kernel_interface *interface;
     struct map defined;        /* names in `types` and `helpers` */
+    name_list names;           /* the same, and the rest that the whole file sees */
     const char **texts;        /* by id: the name or expression that stands for a value */
     const bool *is_inlined;    /* by id */
     struct location next_line; /* where the compiler takes the body's next line to be */
@@ -32,6 +33,8 @@ struct phrase {
 };
 
 /* spell.c */
+/* Whether the file has yet to define the name, which the caller then does. */
+bool is_new(struct printer *p, const char *name);
 const char *type_spelling(struct printer *p, enum scalar type, int lanes);
 void add_argument(struct phrase *phrase, const char *type, const char *text);
 bool can_spell(const struct printer *p, const struct phrase *phrase);
@@ -57,7 +60,11 @@ const char *operand_text(struct printer *p, const struct ir_node *value);
 /* The expression that computes a node, or for a store or a barrier, the statement. */
 const char *node_text(struct printer *p, const struct ir_node *node);
 
+/* native.c */
+const char *native_text(struct printer *p, const struct ir_node *call);
+
 /* statement.c */
+void print_line_mark(struct printer *p, struct text *out, struct location at, bool names_file);
 void print_body(struct printer *p);
 
 #endif

@@ -32,11 +32,12 @@
 static const char *const order_names[] = {"relaxed", "acquire", "release", "acq_rel"};
 static const char *const parameter_names[] = {"a", "b", "c", "d"};
 
-static bool is_new(struct printer *p, const char *name)
+bool is_new(struct printer *p, const char *name)
 {
     if (map_get(&p->defined, name, strlen(name)))
         return false;
     map_put(p->arena, &p->defined, name, strlen(name), p);
+    VEC_PUSH(p->arena, &p->names, name);
     return true;
 }
 

@@ -2,34 +2,28 @@
  * use nearby is written inside that use. */
 #include "emit/printer.h"
 
+#include <string.h>
+
 enum {
     DEEPEST_EXPRESSION = 4,
     DEEPEST_INDENT = 24
 };
 
-static void print_quoted(struct text *out, const char *string)
+void print_line_mark(struct printer *p, struct text *out, struct location at, bool names_file)
 {
-    text_add(out, "\"");
-    for (const char *c = string; *c; c++) {
-        unsigned char byte = (unsigned char)*c;
-        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\' || byte == '?')
-            text_format(out, "\\%03o", byte);
-        else
-            text_add_bytes(out, c, 1);
+    text_format(out, "#line %u", at.line);
+    if (names_file && !p->dialect->numbers_lines_only) {
+        text_add(out, " ");
+        text_add_quoted(out, at.source->name, strlen(at.source->name));
     }
-    text_add(out, "\"");
+    text_add(out, "\n");
 }
 
 static void move_to(struct printer *p, struct location at)
 {
     if (!at.source || (at.source == p->next_line.source && at.line == p->next_line.line))
         return;
-    text_format(&p->body, "#line %u", at.line);
-    if (at.source != p->next_line.source && !p->dialect->numbers_lines_only) {
-        text_add(&p->body, " ");
-        print_quoted(&p->body, at.source->name);
-    }
-    text_add(&p->body, "\n");
+    print_line_mark(p, &p->body, at, at.source != p->next_line.source);
     p->next_line = at;
 }
 

@@ -55,6 +55,7 @@ enum ir_kind {
      * place among the groups, and on axis LOCAL_AXIS + d, its own place in the group. */
     IR_COORDINATE,
     IR_OP,
+    IR_NATIVE,    /* (arguments...): a call of number `index` of the kernel's natives */
     IR_CONDITION, /* (bool): itself, where the user tests it, until uniformity has been checked */
     IR_BROADCAST, /* (scalar) */
     IR_EXTRACT,   /* (vector, lane) */
@@ -177,6 +178,11 @@ struct remark {
     const char *text;
 };
 
+struct native_call {
+    const struct function *function;
+    const struct native_body *body;
+};
+
 struct ir_kernel {
     struct arena *arena;   /* for all but the body */
     struct arena *scratch; /* for the next body, and what a pass works out on the way */
@@ -195,6 +201,7 @@ struct ir_kernel {
     struct map tables;  /* what lowering has made of each constant variable */
     struct map library; /* the files of it that have been parsed */
     VEC(struct site) sites;
+    VEC(struct native_call) natives;
     struct formula formula;
     uint64_t *example; /* the steps' values for `frame` */
     int example_count;

@@ -2,6 +2,8 @@
  * binding at a time. */
 #include "ir/lowering.h"
 
+#include <string.h>
+
 void bind_to(struct lowering *l, const struct variable *variable, struct binding binding)
 {
     binding.place.name = variable->name;
@@ -73,9 +75,40 @@ static struct binding lower_argument(struct lowering *l, const struct variable *
     return (struct binding){.place = temporary};
 }
 
+/* Its number among the kernel's natives; -1 if it has no body for this target. */
+static int find_native(struct ir_kernel *kernel, const struct function *function)
+{
+    const struct dialect *dialect = kernel->target ? kernel->target->dialect : NULL;
+    for (int i = 0; dialect && i < function->native_count; i++) {
+        if (strcmp(function->natives[i].backend, dialect->name) != 0)
+            continue;
+        for (int known = 0; known < kernel->natives.count; known++)
+            if (kernel->natives.items[known].function == function)
+                return known;
+        VEC_PUSH(kernel->arena, &kernel->natives,
+                 (struct native_call){function, &function->natives[i]});
+        return kernel->natives.count - 1;
+    }
+    return -1;
+}
+
+static struct binding lower_native_call(struct lowering *l, const struct expr *call, int native)
+{
+    struct ir_node **operands =
+        NEW_ARRAY(l->b->arena, struct ir_node *, (size_t)call->operand_count);
+    for (int i = 0; i < call->operand_count; i++)
+        operands[i] = lower_scalar(l, call->operands[i]);
+    move_to(l, call->at);
+    struct ir_node like = {IR_NATIVE, call->type->scalar, .index = native};
+    return (struct binding){ir_add(l->b, &like, operands, call->operand_count)};
+}
+
 struct binding lower_call(struct lowering *l, const struct expr *call)
 {
     const struct function *callee = call->callee;
+    int native = find_native(l->b->kernel, callee);
+    if (native >= 0)
+        return lower_native_call(l, call, native);
     struct binding *arguments = NEW_ARRAY(l->b->arena, struct binding, (size_t)callee->param_count);
     for (int i = 0; i < callee->param_count; i++)
         arguments[i] = lower_argument(l, callee->params[i], call->operands[i]);

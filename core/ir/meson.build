@@ -15,6 +15,7 @@ weft_sources += files(
   'lower_stmt.c',
   'place.c',
   'plan.c',
+  'plan_text.c',
   'print.c',
   'rewrite.c',
   'signature.c',

@@ -1,22 +1,10 @@
 #include "ir/plan.h"
 
 #include "ir/interface.h"
+#include "ir/plan_recipe.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* Moves a step's value, or bytes of the frame, into the argument block. */
-struct argument_copy {
-    int step; /* -1 for the frame */
-    int frame_byte, offset, size;
-};
-
-struct plan_recipe {
-    struct formula formula;
-    VEC(struct argument_copy) copies;
-    int guarded_steps; /* the first, which are all that the guards need */
-    int group_steps[3], work_step;
-};
 
 static void add_copies(struct arena *arena, struct plan_recipe *recipe,
                        const struct ir_kernel *kernel, const struct field *field)

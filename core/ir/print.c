@@ -16,6 +16,7 @@ static const char *const kind_names[] = {
     [IR_RESULT] = "result",
     [IR_COORDINATE] = "coordinate",
     [IR_OP] = "op",
+    [IR_NATIVE] = "native",
     [IR_BROADCAST] = "broadcast",
     [IR_EXTRACT] = "extract",
     [IR_INSERT] = "insert",

@@ -55,6 +55,7 @@ struct dialect {
     bool needs_one_barrier;
     /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
     bool has_bit_masks;
+    const char *name; /* as in @native(name) */
 };
 
 enum {
@@ -105,6 +106,16 @@ struct target {
     /* The driver silently cuts loops short after this many trips in all, so kernels test for it. */
     int loop_limit;
     bool misuses_constants, cancels_floats; /* see passes/work_around.c */
+};
+
+/* How a backend's code is written for the user's own build to compile. */
+struct prebuilding {
+    const char *opening; /* of the file */
+    struct {
+        const char
+            *condition; /* for #if; the first that holds is taken, and the last always does */
+        const struct target *target;
+    } choices[3];
 };
 
 /* NULL if the dialect has no such row. `flags` says which of SPELL_VECTOR and SPELL_REGISTER hold.

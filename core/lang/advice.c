@@ -2,6 +2,8 @@
  * mean anything, so it reserves no name. Suggestions go by edit distance. */
 #include "lang/advice.h"
 
+#include "lang/lexer.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -19,7 +21,8 @@ static const char group_index[] = INDEX_ADVICE("group", "the group's position");
 
 static const char at_words[] =
     "@kernel @ndrange @index @shape @view @accum @undef @unroll @print @assert @inbounds @nofuse "
-    "@fastmath @acquire @release @acq_rel @groupsize @groups @inrange @localmem @synchronize";
+    "@fastmath @acquire @release @acq_rel @groupsize @groups @inrange @localmem @synchronize "
+    "@native";
 
 /* Words of the language, for when they stand in the wrong place. */
 static const struct advice {
@@ -32,6 +35,7 @@ static const struct advice {
     {"@inbounds @nofuse @fastmath", "after a function's parameters"},
     {"@undef", "alone as an initialiser, as in 'float m[3] = @undef;'"},
     {"@unroll", "just before a loop"},
+    {"@native", "after a function's portable body, as in '@native(cuda) { return __brev(x); }'"},
 };
 
 static const struct advice foreign_words[] = {
@@ -167,6 +171,8 @@ const char *advice_for(struct arena *arena, const char *word)
         return arena_format(arena, "Weft has no '%s': %s", word, text);
     if (word[0] != '@')
         return NULL;
+    if (lexeme_scan(word).length < (int)strlen(word))
+        word = "@native"; /* whose token has all of its body */
     if (is_listed(at_words, word)) {
         text = look_up(placements, COUNT_OF(placements), word);
         return text ? arena_format(arena, "'%s' cannot stand here: it goes %s", word, text) : NULL;

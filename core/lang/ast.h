@@ -150,6 +150,7 @@ struct decl {
     const struct node *group_size; /* likewise */
     const struct node *body;       /* NULL for a prototype */
     const struct token *body_end;  /* the closing brace */
+    VEC(struct native_body) natives;
     bool is_kernel, inbounds, nofuse, fastmath;
 };
 
@@ -165,7 +166,8 @@ struct module {
     int slot_count;
     node_list items; /* NODE_DECLAREs and NODE_STATIC_ASSERTs, in order */
     VEC(const struct decl *) prototypes;
-    bool is_library; /* the part being parsed, and afterwards the last */
+    VEC(struct native_body) natives; /* of all its functions */
+    bool is_library;                 /* the part being parsed, and afterwards the last */
 };
 
 /* May be called again, for a part that sees what the earlier ones have declared. */

@@ -150,10 +150,38 @@ void check_range(struct checker *c)
     }
 }
 
+static void require_number(struct checker *c, const struct type *type, struct location at)
+{
+    if (type->kind != TYPE_SCALAR || scalar_in(type->scalar, SCALARS_HALF))
+        fail_at(c->arena, at,
+                "a function with a native body takes and gives only bool, integers, float and "
+                "double, not %s; pass the parts one by one",
+                type_text(c, type));
+}
+
+static void check_natives(struct checker *c)
+{
+    const struct decl *decl = c->decl;
+    struct function *function = c->function;
+    require_number(c, function->result, function->at);
+    for (int i = 0; i < function->param_count; i++)
+        require_number(c, function->params[i]->type, function->params[i]->at);
+    struct named_generic *generics =
+        NEW_ARRAY(c->arena, struct named_generic, (size_t)decl->generics.count);
+    for (int i = 0; i < decl->generics.count; i++)
+        generics[i] = (struct named_generic){decl->generics.items[i]->name, c->generics[i]};
+    function->natives = decl->natives.items;
+    function->native_count = decl->natives.count;
+    function->generics = generics;
+    function->generic_count = decl->generics.count;
+}
+
 void check_body(struct checker *c)
 {
     struct function *function = c->function;
     check_range(c);
+    if (c->decl->natives.count && !c->is_probe)
+        check_natives(c);
     function->body = check_block(c, c->decl->body);
     if (!c->is_unreachable && function->result->kind != TYPE_VOID)
         fail_at(c->arena, c->decl->body_end->at,

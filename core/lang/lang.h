@@ -56,6 +56,13 @@ void unit_check(struct arena *arena, struct unit *unit);
 int unit_kernel_count(const struct unit *unit);
 const struct kernel_info *unit_kernel(const struct unit *unit, int index);
 
+/* From index 0; NULL past the last. The front end does not know which backends there are. */
+const struct native_body *unit_native(const struct unit *unit, int index);
+
+typedef VEC(const char *) name_list;
+/* The names that the module itself gives to types with no generics, in order. */
+name_list unit_type_names(struct arena *arena, const struct unit *unit);
+
 /* The kernel that "name" or "name<float, G = 128>" means. Fills `generics`, of MAX_GENERICS, with
  * those given. Fails with WEFT_ERROR_ARGUMENT, listing the kernels, if there is none. */
 const struct kernel_info *unit_find_kernel(struct arena *arena, struct unit *unit, const char *text,

@@ -1,6 +1,7 @@
 /* Cuts source text into lexemes. Spliced lines are joined first, and a second cursor walks the
  * original text in step, so that locations are those that the user sees. Text that #if skips need
- * not be code, so the only error here is an unclosed comment: the rest become stray lexemes. */
+ * not be code, so the only errors here are an unclosed comment or native body: the rest become
+ * stray lexemes. */
 #include "lang/lexer.h"
 
 #include "lang/source.h"
@@ -184,10 +185,52 @@ static struct lexeme take(struct lexer *lexer, struct lexeme lexeme, bool follow
     return lexeme;
 }
 
+/* Steps over the next lexeme that is not a line's end. */
+static struct lexeme look_ahead(struct lexer *ahead)
+{
+    for (;;) {
+        skip_space(ahead);
+        struct lexeme next = lexeme_scan(ahead->next);
+        ahead->next += next.length;
+        if (next.kind != LEXEME_NEWLINE)
+            return next;
+    }
+}
+
+/* `word` with all that belongs to it; or alone, if that is malformed, for the parser to refuse. */
+static struct lexeme scan_native(struct lexer *lexer, struct lexeme word)
+{
+    static const char *const opening[] = {"@native", "(", NULL, ")", "{"};
+    struct lexer ahead = *lexer;
+    for (int i = 0; i < COUNT_OF(opening); i++) {
+        struct lexeme next = look_ahead(&ahead);
+        if (opening[i] ? !lexeme_is(&next, opening[i]) : next.kind != LEXEME_NAME)
+            return word;
+    }
+    for (int depth = 1; depth;) {
+        struct lexeme next = look_ahead(&ahead);
+        if (next.kind == LEXEME_END)
+            fail_at(lexer->arena, locate(lexer), "this native body has no closing }");
+        depth += lexeme_is(&next, "{") - lexeme_is(&next, "}");
+    }
+    return make_lexeme(LEXEME_NATIVE, word.chars, ahead.next);
+}
+
 struct lexeme lexer_next(struct lexer *lexer)
 {
     bool follows_space = skip_space(lexer);
-    return take(lexer, lexeme_scan(lexer->next), follows_space);
+    struct lexeme next = lexeme_scan(lexer->next);
+    bool is_native = next.kind == LEXEME_AT_NAME && lexeme_is(&next, "@native");
+    return take(lexer, is_native ? scan_native(lexer, next) : next, follows_space);
+}
+
+struct native_parts lexeme_native_parts(const char *text)
+{
+    struct lexer ahead = {.next = text};
+    struct lexeme parts[5];
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        parts[i] = look_ahead(&ahead);
+    return (struct native_parts){parts[2], parts[4].chars};
 }
 
 struct lexeme lexer_next_header_name(struct lexer *lexer)

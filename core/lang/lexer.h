@@ -15,7 +15,8 @@ enum lexeme_kind {
     LEXEME_NUMBER,
     LEXEME_CHARACTER,
     LEXEME_STRING,
-    LEXEME_STRAY, /* an error only if it reaches the parser */
+    LEXEME_NATIVE, /* all of @native(backend) { ... }, which is in another language */
+    LEXEME_STRAY,  /* an error only if it reaches the parser */
 };
 
 struct lexeme {
@@ -44,6 +45,13 @@ struct lexeme lexer_next_header_name(struct lexer *lexer);
 
 /* The kind and length of the lexeme at the start of terminated text. */
 struct lexeme lexeme_scan(const char *chars);
+struct native_parts {
+    struct lexeme backend;
+    const char *body; /* from its opening brace */
+};
+
+/* Of the terminated text of a LEXEME_NATIVE. */
+struct native_parts lexeme_native_parts(const char *text);
 /* Fails with what the stray lexeme is, and what to write instead. */
 _Noreturn void lexeme_fail_stray(struct arena *arena, const struct lexeme *stray);
 

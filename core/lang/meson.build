@@ -20,6 +20,7 @@ weft_sources += files(
   'checker.c',
   'convert.c',
   'expr.c',
+  'flatten.c',
   'generics.c',
   'infer.c',
   'overload.c',

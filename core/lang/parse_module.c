@@ -1,5 +1,6 @@
 /* Parses a module's top level: functions, with their parameters and attributes, and the
  * declarations around them. Bodies are skipped at first, and parsed once every name is known. */
+#include "lang/lexer.h"
 #include "lang/parser.h"
 
 enum {
@@ -237,7 +238,27 @@ static void parse_skipped_body(struct parser *p, struct skipped_body skipped)
     scope_close(p);
 }
 
-/* function = params attribute* (";" | block), in the scope of its generics */
+static void parse_native(struct parser *p, struct decl *decl)
+{
+    const struct token *token = advance(p);
+    struct native_parts parts = lexeme_native_parts(token->text);
+    struct native_body native = {
+        arena_string(p->arena, parts.backend.chars, (size_t)parts.backend.length), parts.body,
+        token->at};
+    if (decl->is_kernel)
+        fail_at(p->arena, token->at,
+                "a kernel has no native body: give one to a function that it calls");
+    VEC_EACH (earlier, &decl->natives)
+        if (!strcmp(earlier->backend, native.backend))
+            fail_at(p->arena, token->at, "'%s' already has a native body for %s", decl->token->text,
+                    native.backend);
+    VEC_PUSH(p->arena, &p->module->natives, native);
+    for (const char *before = token->text; before < parts.body; before++)
+        native.at.line += *before == '\n';
+    VEC_PUSH(p->arena, &decl->natives, native);
+}
+
+/* function = params attribute* (";" | block native*), in the scope of its generics */
 static void parse_function(struct parser *p, struct decl *decl, skipped_bodies *bodies)
 {
     parse_params(p, decl);
@@ -251,6 +272,8 @@ static void parse_function(struct parser *p, struct decl *decl, skipped_bodies *
     VEC_PUSH(p->arena, bodies, (struct skipped_body){decl, p->token});
     p->token = skip_balanced(p->token, "{", "}");
     decl->body_end = p->token - 1;
+    while (p->token->kind == TOKEN_NATIVE)
+        parse_native(p, decl);
 }
 
 /* external = specifiers (";" | name generic-params? function | declarators) */

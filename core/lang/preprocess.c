@@ -3,6 +3,7 @@
  * expander gives into the parser's tokens. It works in an arena of its own, so that a module keeps
  * only its text and its tokens. */
 #include "lang/condition.h"
+#include "lang/flatten.h"
 #include "lang/include.h"
 #include "lang/literal.h"
 #include "lang/macro.h"
@@ -27,6 +28,8 @@ struct input {
     struct lexer lexer;
     VEC(struct group) groups; /* the innermost last */
     bool is_within_line;
+    uint32_t directive_offset; /* of the latest */
+    uint32_t flattened;        /* the bytes that the flat source has dealt with */
     int depth;
     struct input *includer;
 };
@@ -65,6 +68,7 @@ static void open_input(struct preprocessor *pp, struct source_file file, struct 
     input->includer = pp->input;
     input->depth = pp->input ? pp->input->depth + 1 : 0;
     pp->input = input;
+    flat_open(pp->options.flat, pp->kept, &file, input->lexer.at);
 }
 
 static struct group *innermost_group(const struct preprocessor *pp)
@@ -212,6 +216,10 @@ static void obey_include(const struct directive *directive)
                 MAX_INCLUDES);
     struct source_file file = include_find(pp->scratch, &include);
     const char *identity = source_identity(pp->scratch, &file);
+    struct input *input = pp->input;
+    flat_copy(pp->options.flat, input->lexer.at.source, input->flattened, input->directive_offset);
+    flat_leave_include(pp->options.flat, &file, input->lexer.at);
+    input->flattened = input->lexer.at.offset;
     if (file.is_embedded && file.length && !pp->root.is_embedded)
         text_format(&pp->libraries, "#include <%s>\n", file.path);
     else if (!map_get(&pp->once_only, identity, strlen(identity)))
@@ -307,9 +315,13 @@ static bool close_input(struct preprocessor *pp)
 {
     if (innermost_group(pp))
         fail_at(pp->scratch, innermost_group(pp)->at, "this #if has no #endif");
+    struct location end = pp->input->lexer.at;
+    flat_copy(pp->options.flat, end.source, pp->input->flattened, end.offset);
+    pp->input->flattened = end.offset;
     if (!pp->input->includer)
         return false;
     pp->input = pp->input->includer;
+    flat_go_to(pp->options.flat, pp->input->lexer.at);
     return true;
 }
 
@@ -324,6 +336,7 @@ static struct lexeme read_source(void *context)
             if (!close_input(pp))
                 return next;
         } else if (!input->is_within_line && lexeme_is(&next, "#")) {
+            input->directive_offset = next.at.offset;
             read_directive(pp);
         } else {
             next.follows_space |= !input->is_within_line;
@@ -391,7 +404,7 @@ static struct token take_token(struct preprocessor *pp, struct lexeme *next)
         [LEXEME_END] = TOKEN_END,         [LEXEME_NAME] = TOKEN_NAME,
         [LEXEME_AT_NAME] = TOKEN_AT_NAME, [LEXEME_PUNCT] = TOKEN_PUNCT,
         [LEXEME_NUMBER] = TOKEN_NUMBER,   [LEXEME_CHARACTER] = TOKEN_NUMBER,
-        [LEXEME_STRING] = TOKEN_STRING,
+        [LEXEME_STRING] = TOKEN_STRING,   [LEXEME_NATIVE] = TOKEN_NATIVE,
     };
     if (next->kind == LEXEME_STRAY)
         lexeme_fail_stray(pp->scratch, next);

@@ -12,6 +12,7 @@ enum token_kind {
     TOKEN_PUNCT,
     TOKEN_NUMBER, /* character constants too */
     TOKEN_STRING, /* adjacent strings are joined */
+    TOKEN_NATIVE, /* all of @native(backend) { ... } */
 };
 
 struct token {
@@ -24,10 +25,17 @@ struct token {
     bool is_unsuffixed_float;
 };
 
+/* A module as one text, which includes nothing but what is built in. It starts as zeros. */
+struct flat_source {
+    struct text text;
+    VEC(const char *) files; /* that it was made from */
+};
+
 /* Both lists end with NULL, and may be NULL. A define is "NAME", "NAME=text" or "F(x)=text". */
 struct preprocess_options {
     const char *const *defines;
     const char *const *include_dirs;
+    struct flat_source *flat; /* to be filled, in the module's arena; may be NULL */
 };
 
 /* Both lists end with TOKEN_END. The <weft/...> libraries that a module includes are preprocessed

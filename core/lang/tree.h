@@ -150,6 +150,13 @@ struct range_axis {
     const struct expr *lo, *hi;
 };
 
+/* A function's body in one backend's own language. */
+struct native_body {
+    const char *backend;
+    const char *text; /* with its braces */
+    struct location at;
+};
+
 struct function {
     const char *name;
     struct location at;
@@ -160,6 +167,14 @@ struct function {
     int extent_name_count;
     const struct stmt *body;
     bool is_library;
+    /* If it has any, it takes and gives only scalars, and `generics` has the instance's. */
+    const struct native_body *natives;
+    int native_count;
+    const struct named_generic {
+        const char *name;
+        struct generic_value value;
+    } * generics;
+    int generic_count;
 
     /* These hold for the function's own body and for all that it calls. */
     bool inbounds, nofuse, fastmath;

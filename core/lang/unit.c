@@ -173,6 +173,22 @@ const struct kernel_info *unit_kernel(const struct unit *unit, int index)
     return &unit->kernels.items[index];
 }
 
+const struct native_body *unit_native(const struct unit *unit, int index)
+{
+    return index < unit->module.natives.count ? &unit->module.natives.items[index] : NULL;
+}
+
+name_list unit_type_names(struct arena *arena, const struct unit *unit)
+{
+    name_list names = {0};
+    for (int i = unit->library_items; i < unit->module.items.count; i++) {
+        const struct symbol *symbol = unit->module.items.items[i]->symbol;
+        if (symbol && symbol_is_type(symbol) && !(symbol->decl && symbol->decl->generics.count))
+            VEC_PUSH(arena, &names, symbol->name);
+    }
+    return names;
+}
+
 /* A name given through the C interface, whose mistakes are the caller's and not the module's. */
 struct lookup {
     struct checker *c;

@@ -87,6 +87,8 @@ int node_cost(const struct ir_kernel *kernel, const struct ir_node *node)
         return access_cost(kernel, node);
     if (node->kind == IR_OP)
         return op_cost(kernel, node);
+    if (node->kind == IR_NATIVE)
+        return 4 * VECTOR; /* a guess */
     if (node->kind == IR_SHUFFLE)
         return shuffle_cost(kernel, node);
     return node->kind == IR_DECLARE ? 0 : lanes_of(node) > 1 ? VECTOR : 1;

@@ -23,6 +23,7 @@ struct ir_node *any_lane(struct widener *w, struct ir_node *mask);
 
 /* widen_effects.c: accesses, checks and prints. */
 bool widen_effect(struct widener *w, const struct ir_node *node);
+bool widen_native(struct widener *w, const struct ir_node *call);
 /* One lane of an old value. */
 struct ir_node *lane_of(struct widener *w, const struct ir_node *old, struct ir_node *lane,
                         int depth);

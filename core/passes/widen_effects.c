@@ -1,6 +1,6 @@
 /* Widening what touches memory. An access is scalar if all lanes agree on it, one vector move if
- * their elements are consecutive, and a gather or scatter otherwise. Atomics and prints go lane by
- * lane. */
+ * their elements are consecutive, and a gather or scatter otherwise. Atomics, prints and native
+ * bodies go lane by lane. */
 #include "passes/widen.h"
 
 enum {
@@ -62,6 +62,22 @@ static struct ir_node *run_lane_by_lane(struct widener *w, const struct ir_node 
     ir_end_if(b, &results);
     ir_end_loop(b, &results);
     return count ? loop->results[0] : NULL;
+}
+
+/* The lanes' results are gathered as numbers, since a mask takes no insertion. */
+bool widen_native(struct widener *w, const struct ir_node *call)
+{
+    struct ir_builder *b = w->b;
+    enum scalar type = call->type == SCALAR_BOOL ? SCALAR_I32 : call->type;
+    struct ir_node *results = ir_constant(b, (struct constant){type}, w->lanes);
+    for (int i = 0; i < w->lanes; i++) {
+        struct ir_node *lane = ir_integer(b, SCALAR_I32, i);
+        struct ir_node *result =
+            ir_add(b, call, operands_in_lane(w, call, lane), call->operand_count);
+        results = ir_add(b, &(struct ir_node){IR_INSERT, type, w->lanes},
+                         IR_OPERANDS(results, lane, ir_convert(b, result, type)));
+    }
+    return rewrite_as(&w->rw, call, ir_convert(b, results, call->type));
 }
 
 static void widen_check(struct widener *w, const struct ir_node *check)

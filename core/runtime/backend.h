@@ -169,6 +169,9 @@ struct backend {
     weft_status (*load)(struct backend_device *device, const struct plan *plan,
                         const struct ir_kernel *kernel, const struct binary *binary,
                         struct backend_program **program);
+    /* Optional, both or neither: for functions that the user's own build has compiled. */
+    const struct prebuilding *prebuilding;
+    weft_status (*load_prebuilt)(void (*function)(void), struct backend_program **program);
     /* After its queued launches have ended. */
     void (*unload)(struct backend_device *device, struct backend_program *program);
     /* Queued. `buffers` has the plan's, then the log if it uses one. An empty buffer's memory is

@@ -175,6 +175,24 @@ static weft_status bind_range(const struct function *kernel, const weft_shape *r
                      kernel->name);
 }
 
+const weft_arg *bind_describe(struct arena *arena, const struct instance *instance,
+                              const weft_arg *given)
+{
+    int count = instance->info->param_count;
+    weft_arg *args = arena_copy(arena, given, (size_t)count * sizeof *args);
+    for (int i = 0; i < count; i++) {
+        if (args[i].kind != WEFT_ARG_ARRAY)
+            continue;
+        bool has_type = args[i].type && !args[i].is_literal;
+        weft_type type = has_type ? args[i].type : instance->params[i].element;
+        weft_buffer *buffer = NEW(arena, weft_buffer);
+        if (buffer_describe(NULL, type, args[i].as.shape, buffer))
+            arena_leave(arena);
+        args[i] = WEFT_ARG(buffer);
+    }
+    return args;
+}
+
 weft_status bind_launch(const struct instance *instance, const weft_device *device,
                         const weft_shape *range, const weft_arg *args, struct binding *out)
 {

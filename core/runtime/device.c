@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include "runtime/current.h"
+#include "runtime/embedded.h"
 #include "runtime/module.h"
 #include "runtime/process.h"
 
@@ -23,6 +24,7 @@ void device_release(weft_device *device)
 {
     if (--device->references)
         return;
+    kept_modules_free(device->kept_modules);
     if (device->copier)
         module_destroy(device->copier);
     if (device->algorithms)

@@ -22,8 +22,9 @@ struct weft_device {
     _Atomic unsigned variant_count;
     _Atomic uint64_t log_count;
     weft_module *copier, *algorithms; /* see library_module() */
-    struct observer *observer;        /* NULL unless a trace or a profiler is watching */
-    _Atomic bool has_choices;         /* some thread has used another stream, or recorded */
+    struct kept_module *_Atomic kept_modules;
+    struct observer *observer; /* NULL unless a trace or a profiler is watching */
+    _Atomic bool has_choices;  /* some thread has used another stream, or recorded */
 
     pthread_mutex_t lock;       /* guards the rest; taken after any stream's */
     struct saved_error failure; /* that was found between waits */

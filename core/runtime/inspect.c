@@ -17,31 +17,12 @@ struct emission {
     char *text;
 };
 
-/* The arguments, with a buffer that has no storage for each array that is only described. */
-static const weft_arg *with_buffers(struct arena *arena, const struct instance *instance,
-                                    const weft_arg *given)
-{
-    int count = instance->info->param_count;
-    weft_arg *args = arena_copy(arena, given, (size_t)count * sizeof *args);
-    for (int i = 0; i < count; i++) {
-        if (args[i].kind != WEFT_ARG_ARRAY)
-            continue;
-        bool has_type = args[i].type && !args[i].is_literal;
-        weft_type type = has_type ? args[i].type : instance->params[i].element;
-        weft_buffer *buffer = NEW(arena, weft_buffer);
-        if (buffer_describe(NULL, type, args[i].as.shape, buffer))
-            arena_leave(arena);
-        args[i] = WEFT_ARG(buffer);
-    }
-    return args;
-}
-
 static void emit(struct arena *arena, void *context)
 {
     struct emission *emission = context;
     const struct instance *instance = emission->instance;
     const weft_device *device = emission->device;
-    const weft_arg *args = with_buffers(arena, instance, emission->args);
+    const weft_arg *args = bind_describe(arena, instance, emission->args);
     struct binding *binding = NEW(arena, struct binding);
     if (bind_launch(instance, NULL, emission->range, args, binding))
         arena_leave(arena);

@@ -16,6 +16,7 @@ struct instance {
     const struct function *function;
     const struct signature *signature;
     struct parameter *params;
+    const struct weft_prebuilt_ *prebuilt; /* the first of its own in a list; may be NULL */
     pthread_mutex_t compiling;
     _Atomic(struct variant *) variants;
 };

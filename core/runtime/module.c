@@ -59,15 +59,27 @@ static void check_inlined(struct arena *arena, void *instance)
     pipeline_check(arena, ((const struct instance *)instance)->signature);
 }
 
-static void check_kernel(struct arena *arena, weft_module *module, struct definition *definition)
+struct instantiation {
+    const weft_kernel *kernel;
+    struct instance *instance;
+};
+
+static void check_kernel(struct arena *arena, void *context)
 {
-    struct generic_value none[MAX_GENERICS] = {0};
-    struct instance *instance = instance_make(arena, module, definition, none);
+    struct instantiation *made = context;
+    const weft_kernel *kernel = made->kernel;
+    made->instance = instance_make(arena, kernel->module, kernel->definition, kernel->given);
     struct arena scratch = {0};
-    weft_status status = arena_try(&scratch, check_inlined, instance);
+    weft_status status = arena_try(&scratch, check_inlined, made->instance);
     arena_free(&scratch);
     if (status)
         arena_leave(arena);
+}
+
+struct instance *module_instantiate(weft_kernel *kernel)
+{
+    struct instantiation made = {kernel};
+    return !kernel || module_try(kernel->module, check_kernel, &made) ? NULL : made.instance;
 }
 
 struct origin {
@@ -88,17 +100,35 @@ static struct source_file find_source(struct arena *arena, const struct origin *
     return file;
 }
 
+static void check_native(struct arena *arena, const struct native_body *native)
+{
+    struct text known = {arena};
+    for (int i = 0; weft_backend_name(i); i++) {
+        const struct dialect *dialect =
+            backend_find(weft_backend_name(i))->backend->default_target()->dialect;
+        if (dialect && !strcmp(dialect->name, native->backend))
+            return;
+        if (dialect)
+            text_format(&known, "%s%s", known.length ? ", " : "", dialect->name);
+    }
+    fail_at(arena, native->at, "no backend named '%s' takes a native body; those that do are %s",
+            native->backend, text_string(&known));
+}
+
 static void parse_source(struct arena *arena, void *context)
 {
     const struct origin *origin = context;
     weft_module *module = origin->module;
     struct source_file file = find_source(arena, origin);
     module->unit = unit_parse(arena, origin->name, file.bytes, file.length, &origin->options);
+    for (int i = 0; unit_native(module->unit, i); i++)
+        check_native(arena, unit_native(module->unit, i));
     unit_check(arena, module->unit);
     define_kernels(arena, module);
     for (int i = 0; i < unit_kernel_count(module->unit); i++)
         if (!module->definitions[i].info->generic_count)
-            check_kernel(arena, module, &module->definitions[i]);
+            check_kernel(arena,
+                         &(struct instantiation){&(weft_kernel){module, &module->definitions[i]}});
 }
 
 static void parse_library(struct arena *arena, void *context)
@@ -154,7 +184,7 @@ weft_module *module_joined(weft_module *user, const char *path, const char *join
     return *place;
 }
 
-static weft_status read_options(const weft_options *given, struct preprocess_options *out)
+weft_status module_read_options(const weft_options *given, struct preprocess_options *out)
 {
     if (!given)
         return WEFT_OK;
@@ -164,13 +194,19 @@ static weft_status read_options(const weft_options *given, struct preprocess_opt
     return WEFT_OK;
 }
 
+weft_module *module_parse(weft_device *device, const char *name, const char *text,
+                          const struct preprocess_options *options)
+{
+    return module_new(device, parse_source, &(struct origin){NULL, name, text, *options});
+}
+
 static weft_module *module_from_source(weft_device *device, const char *name, const char *text,
                                        const weft_options *options)
 {
-    struct origin origin = {.name = name, .text = text};
-    if (read_options(options, &origin.options))
+    struct preprocess_options settings = {0};
+    if (module_read_options(options, &settings))
         return NULL;
-    weft_module *module = module_new(device, parse_source, &origin);
+    weft_module *module = module_parse(device, name, text, &settings);
     if (!module)
         return NULL;
     module->owner = module;

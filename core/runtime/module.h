@@ -41,6 +41,14 @@ weft_module *library_module(weft_device *device, weft_module **place, const char
 /* Likewise, as unit_parse_joined() makes it. Call it under the user's module's lock; that module
  * then owns it, and must keep `joint`. */
 weft_module *module_joined(weft_module *user, const char *path, const char *joint);
+/* `text` is NULL to read the file `name`. The result holds no count on the device, which may be
+ * NULL, and goes to module_destroy(). */
+weft_module *module_parse(weft_device *device, const char *name, const char *text,
+                          const struct preprocess_options *options);
+/* Fails on a struct that this version cannot read. `given` may be NULL. */
+weft_status module_read_options(const weft_options *given, struct preprocess_options *out);
+/* The kernel's instance, with its generics as given or by default, fully checked. */
+struct instance *module_instantiate(weft_kernel *kernel);
 /* Fails if the module is NULL or inherited. */
 weft_status module_check(const weft_module *module);
 void module_retain(weft_module *module);

@@ -131,7 +131,7 @@ bool environment_flag(const char *name, bool otherwise)
 
 enum optimization environment_optimization(void)
 {
-    if (!environment_flag("WEFT_OPTIMIZE", true))
+    if (!environment_flag("WEFT_OPTIMIZE", true) || environment_flag("WEFT_DEBUG", false))
         return OPTIMIZE_NOTHING;
     /* For Weft's own tests, and no part of the interface. */
     return environment_flag("WEFT_TEST_EVERY_REWRITE", false) ? OPTIMIZE_REGARDLESS

@@ -22,6 +22,7 @@ struct copy {
     int word_bytes;
     struct axis axes[MAX_RANK + 1]; /* the fast one first */
     int rank;
+    bool lacks_kernel; /* prebuilt programs run where nothing can be compiled */
 };
 
 /* Keeps the axes in the order of the target's strides, so that neighbours store to neighbours. */
@@ -131,8 +132,14 @@ static weft_status copy_words(const struct copy *copy)
     if (!copy->rank || (copy->rank == 1 && fast->strides[TO] == 1 && fast->strides[FROM] == 1))
         return copy_run(copy, (copy->rank ? fast->extent : 1) * copy->word_bytes);
     /* A struct's words can add a ninth axis, which no kernel has. */
-    bool has_kernel = copy->rank <= MAX_RANK && !copy->sides[TO]->device->info.lacks_compiler;
-    return has_kernel ? copy_by_kernel(copy) : copy_each_row(copy);
+    if (copy->rank > MAX_RANK || copy->lacks_kernel)
+        return copy_each_row(copy);
+    weft_status status = copy_by_kernel(copy);
+    if (status != WEFT_ERROR_SYSTEM || !copy->sides[TO]->device->backend->load_prebuilt)
+        return status;
+    struct copy again = *copy;
+    again.lacks_kernel = true;
+    return copy_each_row(&again);
 }
 
 weft_status strided_copy(const weft_buffer *to, const weft_buffer *from)
@@ -141,7 +148,10 @@ weft_status strided_copy(const weft_buffer *to, const weft_buffer *from)
     int word_bytes = 1 << __builtin_ctzll((uint64_t)size | buffer_position(to) |
                                           buffer_position(from) | sizeof(uint64_t));
     int64_t words = size / word_bytes;
-    struct copy copy = {{to, from}, {to->offset, from->offset}, word_bytes};
+    struct copy copy = {{to, from},
+                        {to->offset, from->offset},
+                        word_bytes,
+                        .lacks_kernel = to->device->info.lacks_compiler};
     add_axis(&copy, (struct axis){words, {1, 1}});
     for (int i = 0; i < to->shape.rank; i++)
         add_axis(&copy, (struct axis){to->shape.extents[i],

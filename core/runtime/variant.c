@@ -3,6 +3,7 @@
 #include "emit/emit.h"
 #include "passes/pipeline.h"
 #include "runtime/bind.h"
+#include "runtime/prebuilt.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,20 +137,32 @@ static weft_status run_job(struct job *job)
     return status;
 }
 
-static uint32_t new_tag(weft_device *device)
-{
-    return device->variant_count++ % INT32_MAX + 1;
-}
-
-static struct variant *variant_new(const struct instance *instance, weft_device *device,
-                                   const struct facts *facts, const int64_t *frame)
+struct variant *variant_start(const struct instance *instance, weft_device *device,
+                              const struct facts *facts)
 {
     struct variant *variant = host_allocate(sizeof *variant);
     if (!variant)
         return NULL;
     variant->facts = *facts;
-    variant->tag = new_tag(device);
+    variant->tag = device->variant_count++ % INT32_MAX + 1;
     variant->kernel_name = instance->info->name;
+    return variant;
+}
+
+void variant_append(struct instance *instance, struct variant *variant)
+{
+    _Atomic(struct variant *) *end = &instance->variants;
+    while (*end)
+        end = &(*end)->next;
+    *end = variant;
+}
+
+static struct variant *variant_new(const struct instance *instance, weft_device *device,
+                                   const struct facts *facts, const int64_t *frame)
+{
+    struct variant *variant = variant_start(instance, device, facts);
+    if (!variant)
+        return NULL;
     struct job job = {
         device,
         {instance->signature, *facts, frame, device->info.target, device->optimization,
@@ -158,8 +171,7 @@ static struct variant *variant_new(const struct instance *instance, weft_device 
     };
     if (!run_job(&job))
         return variant;
-    arena_free(&variant->arena);
-    free(variant);
+    variants_free(variant, device);
     return NULL;
 }
 
@@ -167,8 +179,7 @@ static const struct variant *add(struct instance *instance, weft_device *device,
                                  struct binding *binding, struct dispatch *dispatch)
 {
     int alike = 0;
-    _Atomic(struct variant *) *end = &instance->variants;
-    for (struct variant *known; (known = *end); end = &known->next)
+    for (const struct variant *known = instance->variants; known; known = known->next)
         alike += has_facts(known, binding);
     bool is_general = alike >= most_special_variants(binding);
     struct variant *variant =
@@ -178,7 +189,7 @@ static const struct variant *add(struct instance *instance, weft_device *device,
     variant->general_after = is_general ? alike : 0;
     binding->frame[FRAME_TAG] = variant->tag;
     if (plan_prepare(variant->plan, binding->frame, dispatch)) {
-        *end = variant;
+        variant_append(instance, variant);
         return variant;
     }
     variants_free(variant, device);
@@ -187,6 +198,22 @@ static const struct variant *add(struct instance *instance, weft_device *device,
               "bug in Weft; WEFT_OPTIMIZE=0 may avoid it",
               instance->info->name);
     return NULL;
+}
+
+/* Code made for the launch at hand is the quicker, so prebuilt code is only for want of a compiler
+ * that works. */
+static const struct variant *provide(struct instance *instance, weft_device *device,
+                                     struct binding *binding, struct dispatch *dispatch)
+{
+    if (!instance->prebuilt)
+        return add(instance, device, binding, dispatch);
+    if (!device->info.lacks_compiler) {
+        const struct variant *variant = add(instance, device, binding, dispatch);
+        if (variant || error_status() != WEFT_ERROR_SYSTEM)
+            return variant;
+    }
+    return prebuilt_add(instance, device, &binding->facts) ? NULL
+                                                           : find(instance, binding, dispatch);
 }
 
 const struct variant *variant_for(struct instance *instance, weft_device *device,
@@ -198,7 +225,7 @@ const struct variant *variant_for(struct instance *instance, weft_device *device
     pthread_mutex_lock(&instance->compiling);
     variant = find(instance, binding, dispatch);
     if (!variant)
-        variant = add(instance, device, binding, dispatch);
+        variant = provide(instance, device, binding, dispatch);
     pthread_mutex_unlock(&instance->compiling);
     return variant;
 }
@@ -207,7 +234,8 @@ void variants_free(struct variant *list, weft_device *device)
 {
     while (list) {
         struct variant *next = list->next;
-        device->backend->unload(device->native, list->program);
+        if (list->program)
+            device->backend->unload(device->native, list->program);
         arena_free(&list->arena);
         free(list);
         list = next;

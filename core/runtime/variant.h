@@ -24,6 +24,10 @@ struct variant {
  * On failure it gives NULL. */
 const struct variant *variant_for(struct instance *instance, weft_device *device,
                                   struct binding *binding, struct dispatch *dispatch);
+/* One with no plan or program yet. */
+struct variant *variant_start(const struct instance *instance, weft_device *device,
+                              const struct facts *facts);
+void variant_append(struct instance *instance, struct variant *variant);
 void variants_free(struct variant *list, weft_device *device);
 
 #endif

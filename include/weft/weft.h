@@ -478,6 +478,20 @@ WEFT_API char *weft_emit(weft_kernel *kernel, const char *backend, const weft_sh
 WEFT_API char *weft_explain(weft_kernel *kernel, const char *backend, const weft_shape *range,
                             const weft_arg *args, int count);
 
+/* What `weft header` writes. Each is to be freed with free(). */
+typedef struct weft_header {
+    size_t size;         /* sizeof(weft_header), set by the caller */
+    bool wants_cpu_code; /* likewise */
+    char *text;
+    char *cpu_code;
+    char *files; /* the paths of the sources, each with its NUL, and then an empty one */
+} weft_header;
+
+/* `launchers` ends with NULL, or is NULL. Each is "name=kernel<generics>" or "name=kernel". Any
+ * other kernel gets one of its own name, unless it has a generic with no default. */
+WEFT_API WEFT_CHECKED weft_status weft_emit_header(const char *path, const weft_options *options,
+                                                   const char *const *launchers, weft_header *out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -43,8 +43,11 @@ Test(devices, auto_never_takes_the_interpreter)
     if (strcmp(best_backend(), "cpu") != 0)
         skip("auto finds a GPU");
     setenv("WEFT_CC", "no-such-compiler", 1);
-    GIVES_NULL(weft_open("auto"), "no-such-compiler");
-    expect_backend("auto,check", "check");
+    weft_device *bare = weft_open("auto,check");
+    cr_assert_str_eq(weft_device_describe(bare)->backend, "cpu");
+    cr_assert_not(axpy_works(bare));
+    SAYS("no-such-compiler");
+    weft_close(bare);
 }
 
 Test(devices, auto_takes_a_gpu_if_there_is_one)

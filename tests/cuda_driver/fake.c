@@ -143,7 +143,7 @@ DEFINE(cuCtxPopCurrent, (CUcontext *out), *out = contexts[depth--])
 
 DEFINE_IN_CONTEXT(cuStreamCreate, (CUstream *out, unsigned flags), *out = new_object())
 DEFINE_IN_CONTEXT(cuStreamDestroy, (CUstream stream), fake.objects--)
-DEFINE_IN_CONTEXT(cuStreamGetCtx, (CUstream stream, CUcontext *out), *out = stream ? NULL : PRIMARY)
+DEFINE_IN_CONTEXT(cuStreamGetCtx, (CUstream stream, CUcontext *out), *out = (uintptr_t)stream > 1 ? NULL : PRIMARY)
 DEFINE_IN_CONTEXT(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags), fake.event_waits++)
 DEFINE_IN_CONTEXT(cuCtxSynchronize, (void), fake.is_busy = false)
 DEFINE_IN_CONTEXT(cuEventCreate, (CUevent *out, unsigned flags), *out = new_object())

@@ -32,3 +32,14 @@ test(
   suite: ['examples', 'downstream'],
   timeout: test_timeout,
 )
+
+if is_variable('cublas_example')
+  test(
+    'cublas example',
+    on_device,
+    args: [weft_command, cublas_example],
+    env: test_variables + {'WEFT_BACKEND': 'cuda'},
+    suite: ['examples', 'downstream'],
+    timeout: test_timeout,
+  )
+endif

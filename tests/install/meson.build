@@ -5,5 +5,6 @@ test(
   env: test_variables + {'WEFT_BUILD': meson.project_build_root()},
   depends: weft_command,
   suite: ['install', 'downstream'],
+  priority: 2,
   timeout: test_timeout,
 )

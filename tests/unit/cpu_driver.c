@@ -269,9 +269,11 @@ Test(cpu_driver, lets_clang_nest_deeply)
                    (char *)memset(opening, '{', DEPTH), (char *)memset(closing, '}', DEPTH));
     setenv("WEFT_CC", "clang", true);
     struct rig rig;
-    if (rig_open(&rig, NULL))
-        cr_skip_test("clang is not installed");
+    OK(rig_open(&rig, NULL));
+    bool lacks_clang = rig.info.lacks_compiler;
     rig_close(&rig);
+    if (lacks_clang)
+        cr_skip_test("clang is not installed");
     check_kernel(source, 3);
 }
 

@@ -1,0 +1,1 @@
+weft_sources += files('cpu_code.c', 'header.c', 'launchers.c', 'structs.c', 'writing.c')
