@@ -111,6 +111,7 @@ static struct figures probe_steady(struct trial *trial)
     struct side *rival = contest->rival ? &trial->rival : NULL;
     set_up_ours(trial);
     side_load_kernel(&trial->ours);
+    side_record(&trial->ours);
     side_run(&trial->ours, 1);
     if (rival) {
         set_up_rival(trial, contest->rival);

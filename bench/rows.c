@@ -31,6 +31,7 @@ static const struct rival raw_opencl = {"OpenCL", &on_opencl};
 static const struct rival own_matmul = {"Weft matmul", .workload = &matmul};
 static const struct rival own_cuda = {"Weft CUDA", .backend = "cuda"};
 static const struct rival unoptimized = {"unoptimized", .is_unoptimized = true};
+static const struct rival launches = {"launches"};
 
 enum backend {
     CPU,
@@ -110,6 +111,9 @@ static const struct line overheads[] = {
     {"empty-launch", &empty,
      {{"1", NULL, 1e-6, UNDER},              {"1", &cuda_c, 1.2, TIME_AT_MOST},
       {"1", &raw_vulkan, 1.5, TIME_AT_MOST}, {"1", &raw_opencl, 1.3, TIME_AT_MOST}}},
+    {"replay", &replay,
+     {{"1024", &launches, 1, TIME_AT_MOST}, {"1024", &launches, 0.5, TIME_AT_MOST},
+      {"1024", &launches, 1, TIME_AT_MOST}, {"1024", &launches, 1, TIME_AT_MOST}}},
     {"first-launch", &triad,
      {{"1024", &openmp, 1.5, TIME_AT_MOST},     {"1024", &cuda_c, 1.5, TIME_AT_MOST},
       {"1024", &raw_vulkan, 1.5, TIME_AT_MOST}, {"1024", &raw_opencl, 1.5, TIME_AT_MOST}},

@@ -86,14 +86,35 @@ static weft_status call_library(const struct side *side, library_call *call)
     return call((weft_buffer *)side->args[0].as.buffer, side->args[1].as.buffer);
 }
 
+static void launch_kernel(const struct side *side)
+{
+    int launched = 0;
+    do
+        must(weft_launch_args(side->kernel, NULL, side->args, side->problem->count));
+    while (++launched < side->workload->recorded_launches);
+}
+
+void side_record(struct side *side)
+{
+    if (!side->workload->recorded_launches)
+        return;
+    must(weft_record_begin(side->device));
+    launch_kernel(side);
+    side->recording = weft_record_end(side->device);
+    if (!side->recording)
+        die("%s", weft_error());
+}
+
 static void launch(const struct side *side)
 {
     if (!side->device)
         side->peer.run(side->peer_args);
     else if (side->workload->call)
         must(call_library(side, side->workload->call));
+    else if (side->recording)
+        must(weft_replay(side->recording));
     else
-        must(weft_launch_args(side->kernel, NULL, side->args, side->problem->count));
+        launch_kernel(side);
 }
 
 static void finish(const struct side *side)
@@ -153,5 +174,6 @@ void side_free(struct side *side)
         if (side->peer_args[i].data)
             side->peer.release(side->peer_args[i].data);
     }
+    weft_recording_free(side->recording);
     weft_module_free(side->module);
 }

@@ -12,6 +12,7 @@ struct side {
     weft_device *device; /* NULL for a peer */
     weft_module *module;
     weft_kernel *kernel;
+    weft_recording *recording;
     weft_arg args[WEFT_MAX_ARGS];
 
     struct peer peer;
@@ -25,6 +26,8 @@ weft_device *shared_device(const char *backend, bool is_unoptimized);
 struct side side_on_weft(const struct workload *workload, const struct problem *problem,
                          weft_device *device);
 void side_load_kernel(struct side *side);
+/* If its workload is one to replay. */
+void side_record(struct side *side);
 
 struct side side_on_peer(const struct workload *workload, const struct problem *problem,
                          struct peer peer);

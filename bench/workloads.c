@@ -317,5 +317,6 @@ const struct workload
     sort = {"sort", prepare_words, 1, 0, RATE_NONE, .call = call_sort, .reset = weft_copy},
 
     empty = {"empty", prepare_empty, 1},
+    replay = {"triad", prepare_triad, 1, 1e-6, .expect = expect_triad, .recorded_launches = 100},
     copy = {"copy", prepare_copy, 1, .rate = RATE_BYTES};
 /* clang-format on */

@@ -26,13 +26,14 @@ struct workload {
     bool accumulates;        /* each launch adds to the outputs */
     library_call *call;      /* in place of a kernel */
     library_call *reset;     /* untimed, before each call, for work that is done in place */
+    int recorded_launches;   /* if not 0, one run is a replay of this many */
 };
 
 extern const struct workload matmul, matmul_f64, matmul_abt, matmul_atb, matmul_add, matmul_batched,
     distances, min_plus, small_products, triad, brighten, transpose, stencil, diffusion,
     convolution, mandelbrot, black_scholes, row_sums, column_sums, nbody, csr, tree_sum,
     tiled_matmul, tiled_transpose, histogram, inverse_3, inverse_6, inverse_12, sum, scan_u32,
-    scan_f32, sort, empty;
+    scan_f32, sort, empty, replay;
 
 /* Only a peer has this one. Its size is in bytes. */
 extern const struct workload copy;
