@@ -22,7 +22,8 @@ void vulkan_event_free(struct backend_stream *stream, struct backend_event *even
     stream->spare_events = event;
 }
 
-static weft_status add_chunk(struct backend_stream *stream)
+/* If it fails, there is still no spare, and the error is set. */
+static void add_chunk(struct backend_stream *stream)
 {
     const struct backend_device *device = stream->device;
     VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
@@ -32,7 +33,7 @@ static weft_status add_chunk(struct backend_stream *stream)
         vulkan_check(device->vk.vkCreateQueryPool(device->handle, &info, NULL, &chunk->queries),
                      "make an event")) {
         free(chunk);
-        return error_status();
+        return;
     }
     chunk->older = stream->chunks;
     stream->chunks = chunk;
@@ -40,7 +41,6 @@ static weft_status add_chunk(struct backend_stream *stream)
         chunk->events[i] = (struct backend_event){stream, chunk->queries, i};
         vulkan_event_free(stream, &chunk->events[i]);
     }
-    return WEFT_OK;
 }
 
 void vulkan_free_queries(struct backend_stream *stream)
@@ -65,9 +65,11 @@ static void record_timestamp(struct backend_stream *stream, const struct backend
 /* The batch ends here, or whoever waited for the event would also wait for later commands. */
 weft_status vulkan_mark(struct backend_stream *stream, bool is_timed, struct backend_event **out)
 {
-    if (!stream->spare_events && add_chunk(stream))
-        return error_status();
+    if (!stream->spare_events)
+        add_chunk(stream);
     struct backend_event *event = stream->spare_events;
+    if (!event)
+        return error_status();
     batches_enter(&stream->batches);
     if (is_timed && stream->device->survey.timestamp_bits)
         record_timestamp(stream, event);

@@ -163,12 +163,13 @@ static weft_status add_storage(weft_buffer *buffer, bool zeroed)
     struct storage *storage = buffer->storage = host_allocate(sizeof *storage);
     if (!storage)
         return WEFT_ERROR_MEMORY;
-    if (storage_allocate(current_of(buffer->device).stream, buffer->bytes, zeroed, storage)) {
+    weft_status status =
+        storage_allocate(current_of(buffer->device).stream, buffer->bytes, zeroed, storage);
+    if (status)
         free(storage);
-        return error_status();
-    }
-    device_retain(buffer->device);
-    return WEFT_OK;
+    else
+        device_retain(buffer->device);
+    return status;
 }
 
 weft_buffer *buffer_allocate(weft_device *device, weft_type type, const weft_shape *shape,

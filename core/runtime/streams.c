@@ -51,7 +51,7 @@ void stream_release(weft_stream *stream)
 /* The device's own needs no count, and so can be reached while the device closes. */
 bool stream_next(weft_device *device, uint64_t *slots, weft_stream **stream)
 {
-    if (*stream && (*stream)->slot)
+    if (*stream && *stream != &device->stream)
         stream_release(*stream);
     *stream = *slots & 1 ? &device->stream : NULL;
     *slots &= device->other_slots;

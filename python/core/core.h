@@ -6,6 +6,7 @@
 #include <Python.h>
 #include <weft/weft.h>
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define FUNCTION(name) PyObject *core_##name(PyObject *Py_UNUSED(self), PyObject *args)
 
 /* Runs a statement that may take long, and lets Python's other threads run meanwhile. */
@@ -23,11 +24,11 @@ PyObject *raise_for_null(void);
 PyObject *none_or_raise(weft_status status);
 
 /* Each takes what a constructor gave, and raises if that is NULL. */
-PyObject *from_device(weft_device *device);
-PyObject *from_module(weft_module *module);
-PyObject *from_kernel(weft_kernel *kernel);
-PyObject *from_buffer(weft_buffer *buffer);
-PyObject *from_stream(weft_stream *stream);
+PyObject *from_device(weft_device *handle);
+PyObject *from_module(weft_module *handle);
+PyObject *from_kernel(weft_kernel *handle);
+PyObject *from_buffer(weft_buffer *handle);
+PyObject *from_stream(weft_stream *handle);
 PyObject *from_shape(const weft_shape *shape);
 
 /* For "O&". None stands for a NULL handle. */
