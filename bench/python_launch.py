@@ -109,9 +109,17 @@ def time_round(side: Side) -> float:
     return (time.perf_counter() - start) / LAUNCHES
 
 
+def warms_up(side: Side) -> bool:
+    try:
+        return time_round(side) > 0
+    except Exception as error:
+        print(f"Failed: {side.name}: {error!r}")
+        return False
+
+
 def main() -> None:
-    sides = list_sides()
-    rounds = [[time_round(side) for side in sides] for _ in range(1 + ROUNDS)][1:]
+    sides = [side for side in list_sides() if warms_up(side)]
+    rounds = [[time_round(side) for side in sides] for _ in range(ROUNDS)]
     print(f"{weft.open()}\n\n| Launch | Time |\n|---|--:|")
     for side, times in zip(sides, zip(*rounds, strict=True), strict=True):
         if not np.all(side.result() == 5 * LAUNCHES * (1 + ROUNDS)):

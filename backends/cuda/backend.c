@@ -11,10 +11,10 @@ typedef CUgraph cudaGraph_t;
 typedef CUgraphExec cudaGraphExec_t;
 
 /* Adds a node that comes after the last. */
-#define ADD_NODE(stream, kind, ...)                                                   \
-    (stream)->device->driver.cuGraphAdd##kind##Node(&(stream)->last, (stream)->graph, \
-                                                    &(CUgraphNode){(stream)->last},   \
-                                                    (stream)->last != NULL, __VA_ARGS__)
+#define ADD_NODE(stream, kind, ...)                                                               \
+    (stream)->device->driver.cuGraphAdd##kind##Node(                                              \
+        &(stream)->last, (stream)->graph, (stream)->last ? &(CUgraphNode){(stream)->last} : NULL, \
+        (stream)->last != NULL, __VA_ARGS__)
 
 static weft_status cuda_upload(struct backend_stream *stream, struct address to, struct pinned from,
                                int64_t offset, int64_t bytes)

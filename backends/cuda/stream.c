@@ -91,15 +91,14 @@ weft_status cuda_mark(struct backend_stream *stream, bool is_timed, struct backe
     if (!result)
         result = driver->cuEventRecord(event->handle, stream->handle);
     if (result)
-        cuda_event_free(stream, event);
+        cuda_event_free(event);
     else
         *out = event;
     return driver_finish(driver, entered, result, "make an event");
 }
 
-void cuda_event_free(struct backend_stream *stream, struct backend_event *event)
+void cuda_event_free(struct backend_event *event)
 {
-    (void)stream;
     bool entered = driver_enter(event->driver);
     if (event->handle)
         event->driver->cuEventDestroy(event->handle);

@@ -27,7 +27,7 @@ void cuda_stream_free(struct backend_stream *stream);
 weft_status cuda_wait(struct backend_stream *stream);
 
 weft_status cuda_mark(struct backend_stream *stream, bool is_timed, struct backend_event **out);
-void cuda_event_free(struct backend_stream *stream, struct backend_event *event);
+void cuda_event_free(struct backend_event *event);
 weft_status cuda_follow(struct backend_stream *stream, struct backend_event *event);
 weft_status cuda_event_wait(struct backend_event *event);
 weft_status cuda_elapsed(struct backend_event *start, struct backend_event *stop, double *seconds);

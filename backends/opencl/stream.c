@@ -101,16 +101,16 @@ weft_status opencl_mark(struct backend_stream *stream, bool is_timed, struct bac
     if (!result)
         result = cl->clFlush(stream->queue.handle);
     if (result)
-        opencl_event_free(stream, event);
+        opencl_event_free(event);
     else
         *out = event;
     return opencl_check(result, "make an event");
 }
 
-void opencl_event_free(struct backend_stream *stream, struct backend_event *event)
+void opencl_event_free(struct backend_event *event)
 {
     if (event->handle)
-        stream->cl->clReleaseEvent(event->handle);
+        event->cl->clReleaseEvent(event->handle);
     free(event);
 }
 

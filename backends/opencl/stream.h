@@ -26,7 +26,7 @@ weft_status opencl_stream_wrap(struct backend_device *device, void *queue,
 void opencl_stream_free(struct backend_stream *stream);
 weft_status opencl_wait(struct backend_stream *stream);
 weft_status opencl_mark(struct backend_stream *stream, bool is_timed, struct backend_event **out);
-void opencl_event_free(struct backend_stream *stream, struct backend_event *event);
+void opencl_event_free(struct backend_event *event);
 weft_status opencl_follow(struct backend_stream *stream, struct backend_event *event);
 weft_status opencl_event_wait(struct backend_event *event);
 weft_status opencl_elapsed(struct backend_event *start, struct backend_event *stop,

@@ -16,10 +16,10 @@ struct query_chunk {
     struct backend_event events[CHUNK_EVENTS];
 };
 
-void vulkan_event_free(struct backend_stream *stream, struct backend_event *event)
+void vulkan_event_free(struct backend_event *event)
 {
-    event->next_spare = stream->spare_events;
-    stream->spare_events = event;
+    event->next_spare = event->stream->spare_events;
+    event->stream->spare_events = event;
 }
 
 /* If it fails, there is still no spare, and the error is set. */
@@ -39,7 +39,7 @@ static void add_chunk(struct backend_stream *stream)
     stream->chunks = chunk;
     for (uint32_t i = 0; i < CHUNK_EVENTS; i++) {
         chunk->events[i] = (struct backend_event){stream, chunk->queries, i};
-        vulkan_event_free(stream, &chunk->events[i]);
+        vulkan_event_free(&chunk->events[i]);
     }
 }
 

@@ -17,7 +17,7 @@ void vulkan_free_queries(struct backend_stream *stream);
 
 /* As in struct backend. */
 weft_status vulkan_mark(struct backend_stream *stream, bool is_timed, struct backend_event **out);
-void vulkan_event_free(struct backend_stream *stream, struct backend_event *event);
+void vulkan_event_free(struct backend_event *event);
 weft_status vulkan_follow(struct backend_stream *stream, struct backend_event *event);
 weft_status vulkan_event_wait(struct backend_event *event);
 weft_status vulkan_elapsed(struct backend_event *start, struct backend_event *stop,

@@ -109,10 +109,10 @@ struct backend {
     weft_status (*wait)(struct backend_stream *stream);
 
     /* A backend that ends all work before its call returns has none of these five. An event is
-     * freed before its stream, perhaps unreached. Only `mark` and `event_free` count as calls on
-     * it. */
+     * freed, perhaps unreached, before its stream, unless that wraps a queue. Only `mark` and
+     * `event_free` count as calls on the stream. */
     weft_status (*mark)(struct backend_stream *stream, bool is_timed, struct backend_event **event);
-    void (*event_free)(struct backend_stream *stream, struct backend_event *event);
+    void (*event_free)(struct backend_event *event);
     /* Queued. */
     weft_status (*follow)(struct backend_stream *stream, struct backend_event *event);
     weft_status (*event_wait)(struct backend_event *event);

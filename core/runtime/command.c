@@ -69,6 +69,7 @@ weft_status command_run(weft_stream *stream, const struct command *command)
     if (device->order && order_before(stream, command->reaches, command->reach_count))
         return error_status();
     pthread_mutex_lock(&stream->lock);
+    stream->last_user = pthread_self();
     weft_status status = prepare(stream, command);
     if (!status)
         status = device->observer ? send_observed(stream, command) : send(stream, command);

@@ -27,7 +27,7 @@ struct weft_device {
     _Atomic bool has_choices;  /* some thread has used another stream, or recorded */
 
     pthread_mutex_t lock;       /* guards the rest; taken after any stream's */
-    struct saved_error failure; /* that was found between waits */
+    struct saved_error failure; /* of a stream that has been freed */
     struct order *_Atomic order;
     weft_stream *streams[MAX_STREAMS];
     _Atomic uint64_t other_slots; /* those of `streams` that are in use, as bits */

@@ -52,6 +52,8 @@ weft_status weft_follow(weft_device *device, const weft_event *event)
     if (event->stream->device != device)
         return mark_wait(&event->mark);
     weft_stream *stream = current_of(device).stream;
+    if (stream == event->stream)
+        return WEFT_OK;
     if (mark_follow(stream, &event->mark))
         return error_status();
     order_note_followed(stream, event->stream, event->tick);

@@ -5,19 +5,19 @@
 weft_status mark_make(const weft_stream *stream, bool is_timed, struct mark *out)
 {
     const struct backend *backend = stream->backend;
-    *out = (struct mark){backend, stream->native, NULL, host_seconds()};
+    *out = (struct mark){backend, NULL, host_seconds()};
     return backend->mark ? backend->mark(stream->native, is_timed, &out->event) : WEFT_OK;
 }
 
 void mark_free(const struct mark *mark)
 {
     if (mark->event)
-        mark->backend->event_free(mark->stream, mark->event);
+        mark->backend->event_free(mark->event);
 }
 
 weft_status mark_follow(weft_stream *stream, const struct mark *mark)
 {
-    if (!mark->event || mark->stream == stream->native)
+    if (!mark->event)
         return WEFT_OK;
     pthread_mutex_lock(&stream->lock);
     return stream_unlock(stream, stream->backend->follow(stream->native, mark->event));

@@ -7,7 +7,6 @@
 
 struct mark {
     const struct backend *backend;
-    struct backend_stream *stream;
     struct backend_event *event; /* or NULL */
     double seconds;
 };

@@ -46,8 +46,6 @@ static void leave(weft_device *device)
 /* What was queued before has no uses, so it must end first. */
 weft_status order_start(weft_device *device)
 {
-    if (!device->backend->mark)
-        return WEFT_OK;
     weft_stream *own = &device->stream;
     pthread_mutex_lock(&own->lock);
     if (device->order)
@@ -215,7 +213,7 @@ uint64_t order_sources(weft_stream *stream)
 {
     const struct order *order = enter(stream->device);
     if (!order)
-        return stream->backend->mark ? 1 : UINT64_MAX;
+        return 1;
     uint64_t found = add_sources(order, stream->slot, 0);
     leave(stream->device);
     return found;

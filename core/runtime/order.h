@@ -1,5 +1,5 @@
 /* Keeps the work on each buffer in the order of the calls, across a device's streams. It costs
- * nothing until the device has a second stream, or if its backend queues nothing. */
+ * nothing until the device has a second stream. */
 #ifndef WEFT_RUNTIME_ORDER_H
 #define WEFT_RUNTIME_ORDER_H
 

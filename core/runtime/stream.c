@@ -55,7 +55,17 @@ static void read_log(weft_stream *stream, struct saved_error *first)
     error_keep_first(first, stream->backend->fill(stream->native, log, 0, 4, bytes / 4));
 }
 
-static weft_status drain_locked(weft_stream *stream)
+static void keep_failure(weft_stream *stream, const struct saved_error *error)
+{
+    pthread_mutex_lock(&stream->device->lock);
+    if (!stream->failure.error.status)
+        stream->failure.error = *error;
+    stream->failure.culprit = stream->last_user;
+    stream->failure.has_been_shown = false;
+    pthread_mutex_unlock(&stream->device->lock);
+}
+
+static void drain_locked(weft_stream *stream)
 {
     struct saved_error first;
     first.status = WEFT_OK;
@@ -64,27 +74,25 @@ static weft_status drain_locked(weft_stream *stream)
         read_log(stream, &first);
     stream->tags.count = 0;
     error_keep_first(&first, stream->backend->wait(stream->native));
+    if (first.status)
+        keep_failure(stream, &first);
     order_note_ended(stream, tick);
     if (stream->spans.count)
         trace_flush(stream);
-    return first.status ? error_restore(&first) : WEFT_OK;
 }
 
-weft_status stream_drain(weft_stream *stream)
+void stream_drain(weft_stream *stream)
 {
     pthread_mutex_lock(&stream->lock);
-    return stream_unlock(stream, drain_locked(stream));
+    drain_locked(stream);
+    pthread_mutex_unlock(&stream->lock);
 }
 
 void stream_settle_locked(weft_stream *stream)
 {
     struct saved_error before;
     error_save(&before);
-    weft_status status = drain_locked(stream);
-    weft_device *device = stream->device;
-    pthread_mutex_lock(&device->lock);
-    error_keep_first(&device->failure, status);
-    pthread_mutex_unlock(&device->lock);
+    drain_locked(stream);
     error_restore(&before);
 }
 

@@ -15,8 +15,16 @@ struct weft_stream {
     weft_device *device;
     const struct backend *backend;
     struct backend_stream *native;
-    int slot;        /* among the device's streams; its own has 0 */
-    long references; /* under the device's lock */
+    int slot;      /* among the device's streams; its own has 0 */
+    bool is_users; /* its queue is */
+
+    /* Under the device's lock. */
+    long references;
+    struct unreported {
+        struct saved_error error;
+        pthread_t culprit;   /* the thread that had last queued work */
+        bool has_been_shown; /* to another */
+    } failure;
 
     pthread_mutex_t lock; /* guards the rest */
     struct storage log;   /* only a header, until a kernel that prints is launched */
@@ -24,16 +32,17 @@ struct weft_stream {
     bool log_holds_prints;
     struct tags tags; /* launched since the log was last read */
     struct spans spans;
+    pthread_t last_user;
 };
 
 void stream_start(weft_stream *stream, weft_device *device, struct backend_stream *native);
 /* After stream_settle(). */
 void stream_end(weft_stream *stream);
 
-/* Lets queued work end and prints its output, and gives its first failure. The stream then refers
- * to no variant. */
-weft_status stream_drain(weft_stream *stream);
-/* The same, but leaves weft_error() alone, and keeps the failure for the device's next wait. */
+/* Lets queued work end and prints its output, and keeps its first failure for a wait to report. The
+ * stream then refers to no variant. */
+void stream_drain(weft_stream *stream);
+/* The same, but leaves weft_error() alone. */
 void stream_settle(weft_stream *stream);
 
 /* These two are called under the lock. */

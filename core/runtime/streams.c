@@ -31,6 +31,8 @@ static bool drop_count(weft_stream *stream)
     }
     bool is_last = !--stream->references;
     if (is_last) {
+        if (!device->failure.status)
+            device->failure = stream->failure.error;
         device->streams[stream->slot] = NULL;
         device->other_slots &= ~(UINT64_C(1) << stream->slot);
     }
@@ -68,23 +70,47 @@ bool stream_next(weft_device *device, uint64_t *slots, weft_stream **stream)
     return *stream;
 }
 
-void device_settle(weft_device *device)
+static void settle_slots(weft_device *device, uint64_t slots)
 {
-    uint64_t slots = UINT64_MAX;
     for (weft_stream *stream = NULL; stream_next(device, &slots, &stream);)
         stream_settle(stream);
 }
 
-weft_status streams_wait(weft_device *device, uint64_t slots)
+void device_settle(weft_device *device)
 {
-    struct saved_error first;
-    first.status = WEFT_OK;
+    settle_slots(device, UINT64_MAX);
+}
+
+/* Once a stream has been drained, nothing says who has used its results. So its failure is shown to
+ * the next wait on any stream. It is cleared only for those whose work it was. */
+static weft_status report(struct unreported *failure, bool is_asked_for, bool is_source,
+                          weft_status earlier)
+{
+    if (!failure->error.status)
+        return earlier;
+    bool is_callers = is_asked_for || pthread_equal(failure->culprit, pthread_self());
+    bool is_due = is_callers || is_source || !failure->has_been_shown;
+    weft_status status = earlier || !is_due ? earlier : error_restore(&failure->error);
+    failure->has_been_shown = true;
+    if (is_callers)
+        failure->error.status = WEFT_OK;
+    return status;
+}
+
+/* `asked` is among `sources`. */
+static weft_status wait_for(weft_device *device, uint64_t asked, uint64_t sources)
+{
+    uint64_t slots = sources;
     for (weft_stream *stream = NULL; stream_next(device, &slots, &stream);)
-        error_keep_first(&first, stream_drain(stream));
+        stream_drain(stream);
     pthread_mutex_lock(&device->lock);
-    const struct saved_error *failure = device->failure.status ? &device->failure : &first;
-    weft_status status = failure->status ? error_restore(failure) : WEFT_OK;
+    weft_status status = device->failure.status ? error_restore(&device->failure) : WEFT_OK;
     device->failure.status = WEFT_OK;
+    for (slots = device->other_slots | 1; slots; slots &= slots - 1) {
+        int slot = __builtin_ctzll(slots);
+        weft_stream *stream = slot ? device->streams[slot] : &device->stream;
+        status = report(&stream->failure, asked >> slot & 1, sources >> slot & 1, status);
+    }
     pthread_mutex_unlock(&device->lock);
     return status;
 }
@@ -106,7 +132,7 @@ static weft_status take_slot(weft_device *device, weft_stream *stream)
                                   MAX_STREAMS);
 }
 
-static weft_stream *add_stream(weft_device *device, struct backend_stream *native)
+static weft_stream *add_stream(weft_device *device, struct backend_stream *native, bool is_users)
 {
     weft_stream *stream = host_allocate(sizeof *stream);
     if (!stream) {
@@ -114,6 +140,7 @@ static weft_stream *add_stream(weft_device *device, struct backend_stream *nativ
         return NULL;
     }
     stream_start(stream, device, native);
+    stream->is_users = is_users;
     if (order_start(device) || take_slot(device, stream)) {
         stream_end(stream);
         free(stream);
@@ -128,7 +155,7 @@ weft_stream *weft_stream_new(weft_device *device)
     struct backend_stream *native;
     if (device_check(device) || device->backend->stream_new(device->native, &native))
         return NULL;
-    return add_stream(device, native);
+    return add_stream(device, native, false);
 }
 
 weft_stream *weft_stream_wrap(weft_device *device, void *queue)
@@ -145,14 +172,32 @@ weft_stream *weft_stream_wrap(weft_device *device, void *queue)
     }
     return device->backend->stream_wrap(device->native, queue, &native)
                ? NULL
-               : add_stream(device, native);
+               : add_stream(device, native, true);
+}
+
+/* Events and other threads may keep the stream, but the user may now destroy the queue. */
+static void let_go_of_queue(weft_stream *stream)
+{
+    struct saved_error before;
+    struct backend_stream *own;
+    error_save(&before);
+    pthread_mutex_lock(&stream->lock);
+    stream_settle_locked(stream);
+    if (!stream->backend->stream_new(stream->device->native, &own)) {
+        stream->backend->stream_free(stream->native);
+        stream->native = own;
+    }
+    pthread_mutex_unlock(&stream->lock);
+    error_restore(&before);
 }
 
 void weft_stream_free(weft_stream *stream)
 {
     if (!stream || !stream->slot || process_inherited(stream->device->generation))
         return;
-    stream_settle(stream);
+    settle_slots(stream->device, order_sources(stream));
+    if (stream->is_users)
+        let_go_of_queue(stream);
     current_forget_stream(stream);
     stream_release(stream);
 }
@@ -161,12 +206,12 @@ weft_status weft_stream_wait(weft_stream *stream)
 {
     if (stream_check(stream) || current_check_not_recording(stream->device, __func__))
         return error_status();
-    return streams_wait(stream->device, order_sources(stream));
+    return wait_for(stream->device, UINT64_C(1) << stream->slot, order_sources(stream));
 }
 
 weft_status weft_wait(weft_device *device)
 {
     if (device_check(device) || current_check_not_recording(device, __func__))
         return error_status();
-    return streams_wait(device, UINT64_MAX);
+    return wait_for(device, UINT64_MAX, UINT64_MAX);
 }

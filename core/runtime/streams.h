@@ -13,7 +13,4 @@ void stream_release(weft_stream *stream);
  * call. `*stream` starts as NULL, and the loop must run to its end. */
 bool stream_next(weft_device *device, uint64_t *slots, weft_stream **stream);
 
-/* Drains those streams, and reports the device's first failure. */
-weft_status streams_wait(weft_device *device, uint64_t slots);
-
 #endif

@@ -62,7 +62,8 @@ static weft_status move_dense(enum command_kind kind, const weft_buffer *buffer,
 
 weft_status transfer_write(const weft_buffer *buffer, const void *from, const struct pinned *pinned)
 {
-    if (buffer->type == WEFT_BOOL && check_bools(from, (size_t)buffer->bytes))
+    /* Queued work may have yet to fill pinned memory. */
+    if (buffer->type == WEFT_BOOL && !pinned && check_bools(from, (size_t)buffer->bytes))
         return error_status();
     if (buffer->facts.is_dense)
         return move_dense(COMMAND_WRITE, buffer, from, pinned);

@@ -360,7 +360,8 @@ WEFT_API WEFT_CHECKED weft_status weft_event_elapsed(const weft_event *start,
 WEFT_API void *weft_pinned_new(weft_device *device, size_t bytes);
 WEFT_API void weft_pinned_free(void *memory);
 /* As weft_write() and weft_read(), but queued. The host's bytes lie in pinned memory of the same
- * device, and are in use until a wait or an event says that the copy has ended. */
+ * device, and are in use until a wait or an event says that the copy has ended. Bools are not
+ * checked. */
 WEFT_API WEFT_CHECKED weft_status weft_write_async(weft_buffer *buffer, const void *from,
                                                    size_t bytes);
 WEFT_API WEFT_CHECKED weft_status weft_read_async(const weft_buffer *buffer, void *to,

@@ -73,7 +73,9 @@ def examine_tensor(tensor: Any, name: str, is_writable: bool) -> Foreign:
     if tensor.is_cuda:
         stream = torch.cuda.current_stream(tensor.device)
         layout = tuple(tensor.shape), tensor.data_ptr(), tensor.stride()
-        return OnCuda(element, *layout, False, stream.cuda_stream, stream)
+        # PyTorch keeps its own streams for good, and numbers any other by its address.
+        is_external = stream.stream_id == stream.cuda_stream != 0
+        return OnCuda(element, *layout, False, stream.cuda_stream, None if is_external else stream)
     if tensor.device.type != "cpu":
         raise ArgumentError(f"{name} is on {tensor.device}; move it with cpu() or cuda()")
     plain = tensor.detach()
@@ -84,7 +86,8 @@ def examine_cupy(array: Any, name: str, is_writable: bool) -> Foreign:
     stream = sys.modules["cupy"].cuda.get_current_stream()
     shape, dtype = array.shape, array.dtype
     strides = () if array.flags.c_contiguous else in_elements(shape, array.strides, dtype.itemsize)
-    return OnCuda(type_of(dtype), shape, array.data.ptr, strides, False, stream.ptr, stream)
+    owner = None if type(stream).__name__ == "ExternalStream" else stream
+    return OnCuda(type_of(dtype), shape, array.data.ptr, strides, False, stream.ptr, owner)
 
 
 def examine_jax(array: Any, name: str, is_writable: bool) -> Foreign:

@@ -63,6 +63,39 @@ Test(streams, a_fault_is_reported_by_a_read_that_depends_on_it)
     FAILS(weft_wait(device), WEFT_ERROR_KERNEL, "index 4 is out of range");
 }
 
+Test(streams, a_fault_is_not_hidden_by_freeing_a_stream_in_between)
+{
+    weft_buffer *x = counting(WEFT_SHAPE(3)), *y = counting(WEFT_SHAPE(3));
+    weft_stream *first = use_new_stream();
+    OK(weft_launch(kernel_of(stray_source), x, 3));
+    weft_stream *second = use_new_stream();
+    OK(weft_copy(y, x));
+    weft_stream_free(second);
+    FAILS(weft_read(y, (int[3]){0}, 3 * sizeof(int)), WEFT_ERROR_KERNEL, "index 3");
+    weft_stream_free(first);
+    OK(weft_wait(device));
+}
+
+static void *settle_and_wait(void *unused)
+{
+    weft_pinned_free(weft_pinned_new(device, 1));
+    return weft_stream_wait(weft_stream_current(device)) == WEFT_ERROR_KERNEL ? device : unused;
+}
+
+Test(streams, another_thread_cannot_take_a_fault_away)
+{
+    weft_buffer *x = counting(WEFT_SHAPE(3));
+    weft_stream *side = use_new_stream();
+    OK(weft_launch(kernel_of(stray_source), x, 3));
+    pthread_t thread;
+    void *was_told;
+    cr_assert(!pthread_create(&thread, NULL, settle_and_wait, NULL));
+    cr_assert(!pthread_join(thread, &was_told) && was_told);
+    FAILS(weft_stream_wait(side), WEFT_ERROR_KERNEL, "index 3");
+    OK(weft_wait(device));
+    weft_stream_free(side);
+}
+
 Test(streams, their_number_is_limited_and_slots_come_back)
 {
     weft_stream *streams[63];

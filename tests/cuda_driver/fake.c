@@ -88,6 +88,7 @@ CUresult cuStreamSynchronize(CUstream stream)
 {
     fake.strays += contexts[depth] != PRIMARY;
     fake.is_busy = false;
+    fake.null_stream_waits += !stream;
     return fake.wait_result;
 }
 

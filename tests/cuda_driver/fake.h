@@ -24,7 +24,7 @@ struct fake {
         int device;
     } users_memory;
 
-    int event_waits, graph_launches;
+    int event_waits, null_stream_waits, graph_launches;
     int chained_nodes;    /* that each depend on just the one before */
     int retains, objects; /* of the context; and live streams, modules and blocks */
     int strays;           /* calls made without the context */

@@ -268,7 +268,13 @@ Test(cuda_driver, a_wrong_pointer_or_stream_is_refused)
     FAILS(weft_stream_wrap(gpu, memory), NULL, "primary context");
     weft_stream *legacy = weft_stream_wrap(gpu, NULL);
     cr_assert(legacy, "%s", error_message());
+    OK(weft_stream_use(legacy));
+    weft_event *event = weft_event_new(gpu);
     weft_stream_free(legacy);
+    fake.null_stream_waits = 0;
+    OK(weft_wait(gpu));
+    weft_event_free(event);
+    cr_assert_eq(fake.null_stream_waits, 0, "the user may have destroyed it");
     close_fake(gpu);
 }
 
