@@ -129,6 +129,7 @@ const struct target *cpu_target(enum cpu_isa isa)
     "it\"\n"                                                                                   \
     "#endif\n"                                                                                 \
     "#ifdef __clang__\n"                                                                       \
+    "#pragma float_control(precise, on)\n"                                                     \
     "#pragma STDC FP_CONTRACT OFF\n"                                                           \
     "#pragma clang diagnostic ignored \"-Weverything\"\n"                                      \
     "#else\n"                                                                                  \
@@ -144,6 +145,7 @@ const struct target *cpu_target(enum cpu_isa isa)
     "weft_ignore(\"-Wcast-qual\")\n"                                                           \
     "weft_ignore(\"-Wparentheses\") weft_ignore(\"-Wstringop-overflow\") "                     \
     "weft_ignore(\"-Wfloat-equal\")\n"                                                         \
+    "weft_ignore(\"-Wdiscarded-qualifiers\") weft_ignore(\"-Wsign-compare\")\n"                \
     "weft_ignore(\"-Wstrict-aliasing\") weft_ignore(\"-Wstringop-overread\")\n"                \
     "#endif\n"                                                                                 \
     "#define weft_entry static\n"

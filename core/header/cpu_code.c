@@ -25,7 +25,7 @@ static void write_variant(struct arena *scratch, void *context)
     struct cpu_file *file = context;
     const struct ir_kernel *kernel = pipeline_run(scratch, &file->request);
     struct stored_plan stored = {file->request.facts, *plan_make(scratch, kernel)};
-    const char *suffix = arena_format(scratch, "_variant%d", file->count++);
+    const char *suffix = arena_format(scratch, "_%s_%d", file->w->identity, file->count++);
     text_add(&file->code, emit_source_with_suffix(scratch, kernel, suffix));
     text_format(&file->table, "    {(void (*)(void))%s%s, %d, (const char *const[]){\n",
                 stored.plan.entry, suffix, file->launcher);

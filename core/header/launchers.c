@@ -18,9 +18,11 @@ static bool is_over_form(const char *name, const char *other)
 
 static void check_name(const struct writing *w, const char *name, const char *text)
 {
-    const char *problem = !is_identifier(name) || is_keyword(name) || !strcmp(name, "main")
-                              ? "cannot name a function in C and C++"
-                              : NULL;
+    static const char *const reserved[] = {"main", "std", "assert", "offsetof", "size_t"};
+    bool is_usable = is_identifier(name) && !is_keyword(name);
+    for (int i = 0; i < COUNT_OF(reserved); i++)
+        is_usable &= strcmp(name, reserved[i]) != 0;
+    const char *problem = is_usable ? NULL : "cannot name a function in C and C++";
     VEC_EACH (other, &w->launchers)
         if (!strcmp(other->name, name) || is_over_form(name, other->name) ||
             is_over_form(other->name, name))
@@ -145,7 +147,9 @@ static void write_function(struct writing *w, int index, const struct lists *lis
                 text_string(&lists->plain));
     text_format(
         &w->out,
-        "WEFT_CHECKED static inline weft_status %s(weft_device *weft_on%s%s)\n{\n"
+        "WEFT_CHECKED static inline weft_status\n"
+        "%s( /* if this name is taken, give `weft header` another: NAME=KERNEL */\n"
+        "    weft_device *weft_on%s%s)\n{\n"
         "    const weft_arg weft_args[] = {%sweft_bool_(false)};\n"
         "    weft_kernel *weft_it = weft_embedded_kernel_(weft_on, weft_module_%s_(), %d);\n"
         "    return weft_launch_args(weft_it, %s, weft_args, %d);\n}\n",

@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 #include <string.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 static const char *host_scalar(struct arena *arena, enum scalar type)
 {
@@ -70,15 +72,44 @@ static void add_members(struct writing *w, struct text *out, const struct type *
     }
 }
 
-/* Members are found by name, so that a program's own struct must have them in the same places. */
-static void assert_layout(struct writing *w, const char *name, const struct type *type)
+/* An integer may be spelled in any way, as `long long` or an enum, but must not be a float. */
+static void require_element(struct writing *w, struct text *out, const char *place,
+                            const struct type *type)
 {
-    text_format(&w->out, "static_assert(sizeof(%s) == %" PRId64, name, type->size);
-    for (const struct member *m = type->members; m < type->members + type->member_count; m++)
-        if (*m->name)
-            text_format(&w->out, " &&\n              offsetof(%s, %s) == %" PRId64, name,
-                        host_name(w->arena, m->name), m->offset);
-    text_format(&w->out, ",\n              \"%s must have the kernels' layout\");\n", name);
+    if (type->kind == TYPE_SCALAR && scalar_in(type->scalar, SCALARS_BITS | SCALARS_HALF))
+        text_format(out, " && !WEFT_IS_(%s, float) && !WEFT_IS_(%s, double)", place, place);
+    else
+        text_format(out, " && WEFT_IS_(%s, %s)", place, host_type(w, type));
+}
+
+/* Members are found by name, so a program's own struct must have them alike and in their places. */
+static void require_members(struct writing *w, struct text *out, const char *name, const char *path,
+                            const struct type *type, int64_t offset)
+{
+    for (const struct member *m = type->members; m < type->members + type->member_count; m++) {
+        if (!*m->name) {
+            require_members(w, out, name, path, m->type, offset + m->offset);
+            continue;
+        }
+        const struct type *element = type_element(m->type);
+        const char *member = arena_format(w->arena, "%s%s", path, host_name(w->arena, m->name));
+        text_format(out, " &&\n              offsetof(%s, %s) == %" PRId64, name, member,
+                    offset + m->offset);
+        int64_t size = m->type->size;
+        for (int axis = 0; axis <= m->type->rank; axis++) {
+            text_format(out, " && sizeof WEFT_IN_(%s, %s) == %" PRId64, name, member, size);
+            if (axis == m->type->rank)
+                break;
+            size /= m->type->shape[axis];
+            member = arena_format(w->arena, "%s[0]", member);
+        }
+        if (is_unnamed(element))
+            require_members(w, out, name, arena_format(w->arena, "%s.", member), element,
+                            offset + m->offset);
+        else
+            require_element(w, out, arena_format(w->arena, "WEFT_IN_(%s, %s)", name, member),
+                            element);
+    }
 }
 
 static void write_handles(struct writing *w, struct host_struct host)
@@ -93,15 +124,24 @@ static void write_handles(struct writing *w, struct host_struct host)
         name, name, name, w->identity, host.text, name, name, name, name);
 }
 
+/* Two headers' structs of one name must be the same to the letter, so each leaves its hash. */
 static void write_struct(struct writing *w, struct host_struct host)
 {
-    struct text members = {w->arena};
+    const char *name = host.name;
+    struct text members = {w->arena}, required = {w->arena};
     add_members(w, &members, host.type, 4);
-    text_format(
-        &w->out,
-        "#ifndef WEFT_HAVE_%s\n#define WEFT_HAVE_%s\ntypedef struct %s {\n%s} %s;\n#endif\n",
-        host.name, host.name, host.name, text_string(&members), host.name);
-    assert_layout(w, host.name, host.type);
+    require_members(w, &required, name, "", host.type, 0);
+    uint64_t hash = XXH3_64bits(members.chars, members.length);
+    text_format(&w->out,
+                "#ifndef WEFT_HAVE_%s\n#define WEFT_HAVE_%s\n#define WEFT_HASH_OF_%s_ 0x%" PRIx64
+                "u\ntypedef struct %s {\n%s} %s;\n"
+                "#elif defined WEFT_HASH_OF_%s_ && WEFT_HASH_OF_%s_ != 0x%" PRIx64 "u\n"
+                "#error \"another header has a different struct named %s\"\n#endif\n",
+                name, name, name, hash, name, text_string(&members), name, name, name, hash, name);
+    text_format(&w->out,
+                "static_assert(sizeof(%s) == %" PRId64
+                "%s,\n              \"%s must have the kernels' layout\");\n",
+                name, host.type->size, text_string(&required), name);
     write_handles(w, host);
 }
 

@@ -75,6 +75,8 @@ template <bool takes_floats> struct weft_number_of_ {
 typedef weft_number_of_<true> weft_number_;
 typedef weft_number_of_<false> weft_integer_;
 #define WEFT_NULL_ nullptr
+#define WEFT_IS_(x, type) (std::is_same_v<std::decay_t<decltype(x)>, type>)
+#define WEFT_IN_(type, member) (static_cast<type *>(nullptr)->member)
 #define WEFT_TO_CONST_(to) \
     operator to() const    \
     {                      \
@@ -86,10 +88,12 @@ typedef struct {
 } weft_number_, weft_integer_;
 
 #define WEFT_NULL_ NULL
+#define WEFT_IN_(type, member) (((type *)0)->member)
 #define WEFT_TO_CONST_(to)
 #define WEFT_NUMBER_(x) ((weft_number_){WEFT_ARG(+(x))})
 #define WEFT_INTEGER_(x) ((weft_integer_){WEFT_ARG((x) | 0)})
 /* clang-format off */
+#define WEFT_IS_(x, type) _Generic((x), type: 1, default: 0) /* NOLINT(bugprone-macro-parentheses) */
 #define WEFT_CONST_(name, x) \
     ((weft_const_##name){_Generic((x), weft_##name: (x), weft_const_##name: (x)).buffer})
 /* clang-format on */
@@ -105,11 +109,11 @@ typedef struct {
         weft_buffer *buffer;                                                                    \
         WEFT_TO_CONST_(weft_const_##name)                                                       \
     } weft_##name;                                                                              \
-    static inline weft_##name weft_##name##_new(weft_device *device,                            \
+    static inline weft_##name weft_##name##_new(weft_device *weft_on,                           \
                                                 WEFT_BARE_ parameters const host *data)         \
     {                                                                                           \
         weft_shape shape = {rank, {WEFT_BARE_ extents}};                                        \
-        weft_##name handle = {weft_buffer_new(device, type, shape, data)};                      \
+        weft_##name handle = {weft_buffer_new(weft_on, type, shape, data)};                     \
         return handle;                                                                          \
     }                                                                                           \
     static inline weft_##name weft_##name##_from(weft_buffer *buffer)                           \

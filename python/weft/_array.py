@@ -64,6 +64,9 @@ class Array:
             if copy is False or dl_device[0] != DLPACK_CPU:
                 raise BufferError(f"the array is on {self.device}; copy it with numpy()")
             return self.numpy().__dlpack__()
+        # PyTorch deletes a tensor that it cannot take, and leaves it to be deleted again.
+        if self.__dlpack_device__()[0] not in (DLPACK_CPU, DLPACK_CUDA):
+            raise BufferError(f"an array on {self.device} cannot be shared; copy it with numpy()")
         shared = self.device.array(self) if copy else self
         self.device.wait()
         return _core.to_dlpack(shared._weft_buffer, max_version is not None and max_version[0] >= 1)

@@ -102,7 +102,7 @@ def examine_jax(array: Any, name: str, is_writable: bool) -> Foreign:
 
 
 def examine_numpy(array: Any, name: str, is_writable: bool) -> Foreign:
-    if hasattr(array, "mask"):
+    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
         raise ArgumentError(f"a kernel would not see the mask of {name}; pass its filled()")
     return on_host(array)
 
@@ -127,6 +127,11 @@ def examine_cuda_interface(interface: dict[str, Any], name: str) -> Foreign:
 def examine_by_protocol(value: Any, name: str, is_writable: bool) -> Foreign | None:
     if interface := getattr(value, "__cuda_array_interface__", None):
         return examine_cuda_interface(interface, name)
+    if is_writable and isinstance(value, np.generic):
+        raise ArgumentError(
+            f"{name} is written, but a NumPy scalar is read-only; pass an array of rank 0, such "
+            "as numpy.zeros(()) or array[i, ...]"
+        )
     if hasattr(value, "__array_interface__"):
         return on_host(np.asarray(value))
     if not hasattr(value, "__dlpack_device__"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from ._foreign import (
     examine,
     in_elements,
 )
-from ._types import dtype_of, type_of
+from ._values import bytes_of, kind_of, number_of
 
 if TYPE_CHECKING:
     from ._device import Device
@@ -62,7 +62,7 @@ class Arguments:
         found = examine(value, name, is_writable)
         if found is None:
             raise ArgumentError(
-                f"{name} takes an array, but was given a {type(value).__name__}; make one with "
+                f"{name} takes an array, but was given a {kind_of(value)}; make one with "
                 "numpy.array()"
             )
         if isinstance(found, OnHost) and self.device.backend not in HOST_BACKENDS:
@@ -171,36 +171,6 @@ def download(copy: Copy) -> None:
     _core.buffer_read(copy.buffer, dense.ctypes.data)
     if dense is not array:
         array[...] = dense
-
-
-def number_of(value: Any) -> object:
-    """None for what can only be a struct or an array."""
-    if type(value) in (bool, int, float):
-        return value
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
-    if isinstance(value, np.generic) and value.dtype.names is None:
-        return value.item(), type_of(value.dtype)
-    for kind in (bool, int, float):
-        if isinstance(value, kind):
-            return kind(value)
-    return None
-
-
-def bytes_of(value: Any, name: str, element: int, shape: tuple[int, ...]) -> bytes:
-    dtype = dtype_of(element)
-    wanted = f"{_core.type_describe(element)[0]}{list(shape) or ''}"
-    try:
-        if isinstance(value, dict) and set(value) == set(dtype.names or ()):
-            value = tuple(value[field] for field in dtype.names or ())
-        array = np.array(value, dtype)
-        if dtype.kind in "biu" and not np.array_equal(array, value):
-            raise ValueError("the numbers do not fit")
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ArgumentError(f"{name} takes one {wanted}, by value: {error}") from None
-    if array.shape != shape or (not shape and dtype.names is None):
-        raise ArgumentError(f"{name} takes one {wanted}, but was given a {type(value).__name__}")
-    return array.tobytes()
 
 
 def launch(

@@ -17,13 +17,19 @@ from ._types import SHORT_NAMES, Dtype, dtype_of, listed, short_name
 Path = str | os.PathLike[str]
 
 
-def generic_text(value: Any) -> str:
+def generic_text(name: str, value: Any) -> str:
     if isinstance(value, int | np.integer):
         return str(int(value))
     if isinstance(value, str):
         return SHORT_NAMES.get(value, value)
-    is_torch = type(value).__module__ == "torch"
-    return short_name(str(value).removeprefix("torch.") if is_torch else np.dtype(value).name)
+    if type(value).__module__ == "torch":
+        return short_name(str(value).removeprefix("torch."))
+    if not isinstance(value, type | np.dtype) or np.dtype(value).names:
+        raise ArgumentError(
+            f"{name} is no parameter, nor ndrange; if it is a generic, give an integer, a "
+            f"scalar's dtype or a type's name, not {value!r}"
+        )
+    return short_name(np.dtype(value).name)
 
 
 class Kernel:
@@ -72,7 +78,9 @@ class Kernel:
     def _with_generics(self, generics: Mapping[str, object]) -> _core.Kernel:
         if not generics:
             return self._handle
-        given = ", ".join(f"{name} = {generic_text(value)}" for name, value in generics.items())
+        given = ", ".join(
+            f"{name} = {generic_text(name, value)}" for name, value in generics.items()
+        )
         return _core.kernel_get(self._module, f"{self.name}<{given}>")
 
 

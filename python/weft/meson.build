@@ -9,6 +9,7 @@ foreach name : [
   '_launch.py',
   '_module.py',
   '_types.py',
+  '_values.py',
   'py.typed',
 ]
   configure_file(input: name, output: name, copy: true)

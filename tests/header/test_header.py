@@ -130,10 +130,50 @@ def test_each_misuse_is_an_error(compiler):
     assert "unused-result" in attempt(f"{RIGHT}; return WEFT_OK", flags="").stderr
 
 
-def test_a_hosts_struct_of_another_layout_is_an_error():
-    generate()
-    Path("shared.h").write_text("typedef struct { int high, low; } Limits;")
-    assert "Limits must have the kernels" in run(compiling("cc", "-c program.c")).stderr
+KERNEL_STRUCT = (
+    "struct In { int i; }; struct P { int id; float m[2, 3]; struct { long n; } a[2]; In in; };"
+    "@kernel void k(P p) { }"
+)
+HOST_STRUCT = (
+    "typedef enum { A } E; typedef struct { int i; } In; typedef struct { float i; } Other;\n"
+    "typedef struct { E id; float m[2][3]; struct { long long n; } a[2]; In in; } P;\n"
+    '#define WEFT_HAVE_P\n#define WEFT_HAVE_In\n#include "k.h"\n'
+)
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_hosts_struct_of_another_layout_is_an_error(compiler):
+    def errors(text):
+        Path("use.c").write_text(text)
+        return run(compiling(compiler, f"{STRICT} -c use.c")).stderr
+
+    Path("k.weft").write_text(KERNEL_STRUCT)
+    succeeds(weft("k.weft -o k.h"))
+    assert errors(HOST_STRUCT) == ""
+    for right, wrong in [
+        ("E id; float m[2][3];", "float m[2][3]; E id;"),
+        ("E id", "float id"),
+        ("E id", "short id"),
+        ("m[2][3]", "m[3][2]"),
+        ("float m", "int m"),
+        ("long long", "double"),
+        ("In in", "Other in"),
+    ]:
+        assert "P must have the kernels" in errors(HOST_STRUCT.replace(right, wrong)), wrong
+
+
+@pytest.mark.parametrize(("member", "fits"), [("int", True), ("unsigned", False)])
+def test_two_modules_meet_in_one_file(member, fits):
+    for name, kind in (("a", "int"), ("b", member)):
+        Path(f"{name}.weft").write_text(
+            f"struct device {{ {kind} at; }};"
+            f"@kernel void {name}(int y[n], int[64] t, device d) @ndrange(n)"
+            "{ y[@index(global)] = t[y[@index(global)] + d.at]; }"
+        )
+        succeeds(weft(f"{name}.weft -o {name}.h --cpu-code {name}.c"))
+    Path("all.c").write_text("".join(f'#include "{n}"\n' for n in ("a.h", "b.h", "a.c", "b.c")))
+    errors = run(compiling("gcc", f"{STRICT} -c all.c")).stderr
+    assert errors == "" if fits else "a different struct named device" in errors
 
 
 def has_instructions(name):

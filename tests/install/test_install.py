@@ -113,6 +113,12 @@ def test_cmake_finds_it(root, project):
     if not shutil.which("cmake"):
         pytest.skip("CMake is not installed")
     prefix = find(root, "bin/weft").parents[1]
+    (project / "inc").mkdir()
+    (project / "inc/more.h").write_text("@kernel void more() { }")
+    (project / "more.weft").write_text('#include "more.h"')
+    with (project / "CMakeLists.txt").open("a") as lists:
+        lists.write("target_link_libraries(matmul m)\n")
+        lists.write("weft_add_header(matmul more.weft OPTIONS -I inc)\n")
     output(
         "cmake", "-GNinja", "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}"
     )

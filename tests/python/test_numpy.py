@@ -82,6 +82,9 @@ def test_records_are_structs(module, device):
     module.push(particles, (0, 0), copy.numpy()[0])
     assert copy.numpy()["position"].tolist() == [[11, 22], [11, 22]]
     assert particles["mass"].tolist() == [6, 6]
+    reordered = np.dtype([("mass", "f8"), ("kind", "i1"), ("position", "f4", 2)])
+    module.push(particles, (0, 0), np.array((7, 1, (2, 3)), reordered)[()])
+    assert particles["mass"].tolist() == [7, 7]
 
 
 def read_only():
@@ -92,6 +95,10 @@ def read_only():
 
 def repeated():
     return np.lib.stride_tricks.as_strided(grid(), strides=(0, 4))
+
+
+def push(module, step, like):
+    module.push(np.zeros(1, module.dtype("Particle")), step, like)
 
 
 PACKED = np.dtype([("position", "f4", 2), ("kind", "i1"), ("mass", "f8")])
@@ -113,7 +120,16 @@ MISTAKES = [
     (lambda m: m.axpy(grid(np.int8), grid(np.int8), 1.5), "only an integer"),
     (lambda m: m.fill(grid()[0]), "ndrange="),
     (lambda m: m.push(np.zeros(1, PACKED), [1, 2], ((0, 0), 0, 5)), "align=True"),
-    (lambda m: m.push(np.zeros(1, m.dtype("Particle")), [1], ((0, 0), 0, 5)), r"f32\[2\]"),
+    (lambda m: push(m, [1], ((0, 0), 0, 5)), r"f32\[2\]"),
+    (lambda m: push(m, [1, "2"], ((0, 0), 0, 5)), "'2' was given for float32"),
+    (lambda m: push(m, [1, 1e99], ((0, 0), 0, 5)), "does not fit"),
+    (lambda m: push(m, [1, 2], (0, 0, 5)), "the shape"),
+    (lambda m: push(m, [1, 2], ((0, 0), 1.5, 5)), "1.5 was given for int8"),
+    (lambda m: push(m, [1, 2], ((0, 0), 300, 5)), "300"),
+    (lambda m: push(m, [1, 2], ((0, 0), 0, None)), "None was given"),
+    (lambda m: push(m, [1, 2], {"mass": 1}), "give position, kind, mass"),
+    (lambda m: m.store(np.float32(0), 1), "scalar is read-only"),
+    (lambda m: m.fill(grid()[0], ndrang=(1, 2)), "ndrang is no parameter"),
     (lambda m: m.device.zeros((1,) * 9), "rank 0 to 8"),
 ]
 
@@ -192,8 +208,8 @@ class Old:
 
 def test_dlpack_shares_memory_both_ways(module, device):
     x = device.array(grid())
-    if device.backend == "vulkan":
-        with pytest.raises(BufferError, match="DLPack"):
+    if device.backend in ("opencl", "vulkan"):
+        with pytest.raises(BufferError, match="copy it with numpy"):
             x.__dlpack__()
         return
     y = device.zeros((3, 4), np.float32)
