@@ -37,6 +37,7 @@ weft_dependencies = [
 ]
 subdir('core/base')
 subdir('core/lang')
+subdir('core/notation')
 subdir('core/ir')
 subdir('core/passes')
 subdir('core/emit')

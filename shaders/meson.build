@@ -32,6 +32,7 @@ shader_files += files(
   'math/power.weft',
   'math/precise.weft',
   'math/remainder.weft',
+  'math/slopes.weft',
   'math/trig.weft',
 )
 shader_files += files(

@@ -257,6 +257,20 @@ void call_bind(struct scope *scope, struct call *call, weft_module *module, cons
     }
 }
 
+void call_bind_generics(struct scope *scope, struct call *call, weft_module *module)
+{
+    call->module = module;
+    get_kernel(scope, call, call->name);
+    sort_words(scope, call);
+    for (int i = 0; i < call->count; i++) {
+        struct argument *argument = &call->arguments[i];
+        if (argument->value.text)
+            open_argument(scope, call, argument);
+        call->args[i] =
+            argument->value.text ? describe(argument) : (weft_arg){WEFT_ARG_NONE, true, WEFT_F32};
+    }
+}
+
 static const char *own_text(struct scope *scope, char *text)
 {
     if (!text)

@@ -31,6 +31,8 @@ struct call {
 struct call *call_parse(struct scope *scope, const struct options *options, int first);
 /* Finds the kernel, and each argument's type and shape. */
 void call_bind(struct scope *scope, struct call *call, weft_module *module, const char *origin);
+/* Finds only the kernel and its generics, for which any argument may be left out. */
+void call_bind_generics(struct scope *scope, struct call *call, weft_module *module);
 /* NULL if the kernel has no such parameter. */
 struct argument *call_find(struct call *call, const char *name);
 const char *call_emit(struct scope *scope, const struct call *call, const char *backend);

@@ -1,6 +1,7 @@
 /* `weft run`, `weft emit` and `weft explain`. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "call.h"
@@ -117,9 +118,15 @@ enum exit_status command_emit(struct scope *scope, const struct options *options
 {
     struct call *call = call_parse(scope, options, 2);
     const char *target = option_value(options, OPTION_TARGET);
-    if (!target)
+    bool is_derivative = strcspn(call->name, ".") < strcspn(call->name, "<");
+    if (!target && !is_derivative)
         fail_usage(scope, "'emit' needs a backend, as in --target cuda");
-    call_bind(scope, call, options_load(scope, options, NULL, options->operands.items[1]), NULL);
+    target = target ? target : "weft";
+    weft_module *module = options_load(scope, options, NULL, options->operands.items[1]);
+    if (strcmp(target, "weft") == 0)
+        call_bind_generics(scope, call, module);
+    else
+        call_bind(scope, call, module, NULL);
     fputs(call_emit(scope, call, target), stdout);
     return STATUS_OK;
 }

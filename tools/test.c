@@ -111,9 +111,17 @@ static void emit_case(struct scope *scope, const struct trial *trial)
     const char *source = call_emit(scope, trial->call, target);
     if (!folder)
         return;
-    const char *path = format(scope, "%s/%04d-%s-%d.%s", folder, suite->passed + suite->failed,
-                              basename(suite->path), trial->start->line, target);
-    file_replace(scope, path, &(struct bytes){source, strlen(source)}, 1);
+    /* Each launch of an @einsum function is a source of its own. */
+    for (int launch = 0; *source; launch++) {
+        const char *next = strstr(source, "\n// Launch ");
+        size_t length = next ? (size_t)(next + 1 - source) : strlen(source);
+        const char *path =
+            format(scope, "%s/%04d-%s-%d%s.%s", folder, suite->passed + suite->failed,
+                   basename(suite->path), trial->start->line,
+                   launch ? format(scope, "-%d", launch + 1) : "", target);
+        file_replace(scope, path, &(struct bytes){source, length}, 1);
+        source += length;
+    }
 }
 
 static void perform(struct scope *scope, void *context)

@@ -171,5 +171,6 @@ void write_launcher(struct writing *w, int index)
         add_parameter(w, &lists, &instance->params[i], i);
     if (instance->function->range_rank)
         write_function(w, index, &lists, false);
-    write_function(w, index, &lists, true);
+    if (!instance->program)
+        write_function(w, index, &lists, true);
 }

@@ -141,4 +141,6 @@ void lower_signature(struct ir_kernel *kernel, struct signature *signature)
         signature->lo_steps[axis] = size_step(&l, function->range[axis].lo);
         signature->hi_steps[axis] = size_step(&l, function->range[axis].hi);
     }
+    for (int i = 0; i < signature->size_count; i++)
+        signature->size_steps[i] = size_step(&l, signature->sizes[i]);
 }

@@ -36,13 +36,21 @@ static const struct formula *keep_needed(struct arena *arena, struct signature *
         signature->lo_steps[axis] = formula_import(arena, kept, all, signature->lo_steps[axis]);
         signature->hi_steps[axis] = formula_import(arena, kept, all, signature->hi_steps[axis]);
     }
+    for (int i = 0; i < signature->size_count; i++)
+        signature->size_steps[i] = formula_import(arena, kept, all, signature->size_steps[i]);
     return kept;
 }
 
 const struct signature *signature_make(struct arena *arena, const struct function *kernel)
 {
+    return signature_with_sizes(arena, kernel, NULL, 0);
+}
+
+const struct signature *signature_with_sizes(struct arena *arena, const struct function *kernel,
+                                             const struct expr *const *more, int count)
+{
     struct signature *signature = NEW(arena, struct signature);
-    signature->kernel = kernel;
+    *signature = (struct signature){kernel, .sizes = more, NEW_ARRAY(arena, int, count), count};
     lay_out_frame(arena, signature);
     struct ir_kernel sizes = {.arena = arena, .scratch = arena, .function = kernel};
     lower_signature(&sizes, signature);

@@ -27,6 +27,8 @@ struct signature {
     const struct formula *formula;
     int extent_steps[MAX_KERNEL_PARAMS][MAX_RANK];
     int lo_steps[MAX_RANK], hi_steps[MAX_RANK];
+    const struct expr *const *sizes; /* more that the host works out, like the extents */
+    int *size_steps, size_count;
 };
 
 /* What the kernel's declaration asks for, given a frame's parameters. */
@@ -36,6 +38,8 @@ struct expectation {
 };
 
 const struct signature *signature_make(struct arena *arena, const struct function *kernel);
+const struct signature *signature_with_sizes(struct arena *arena, const struct function *kernel,
+                                             const struct expr *const *more, int count);
 /* Reads only the frame's parameters. An extent name is read from its first use. */
 void signature_expect(const struct signature *signature, const int64_t *frame,
                       struct expectation *out);

@@ -22,7 +22,7 @@ static const char group_index[] = INDEX_ADVICE("group", "the group's position");
 static const char at_words[] =
     "@kernel @ndrange @index @shape @view @accum @undef @unroll @print @assert @inbounds @nofuse "
     "@fastmath @acquire @release @acq_rel @groupsize @groups @inrange @localmem @synchronize "
-    "@native";
+    "@native @einsum @over @pad @sum @product @min @max";
 
 /* Words of the language, for when they stand in the wrong place. */
 static const struct advice {
@@ -35,6 +35,10 @@ static const struct advice {
     {"@inbounds @nofuse @fastmath", "after a function's parameters"},
     {"@undef", "alone as an initialiser, as in 'float m[3] = @undef;'"},
     {"@unroll", "just before a loop"},
+    {"@einsum", "before a function's type, as in '@einsum void f(float y[n], const float x[n])'"},
+    {"@over", "last in a statement of an @einsum function, as in '@over(k = 0:3);'"},
+    {"@sum @product @min @max", "on the right of a statement of an @einsum function"},
+    {"@pad", "around a whole subscript in an @einsum function, as in 'x[@pad(i - 1)]'"},
     {"@native", "after a function's portable body, as in '@native(cuda) { return __brev(x); }'"},
 };
 

@@ -35,6 +35,8 @@ enum node_kind {
     NODE_PRINT,       /* @print(arguments...) */
     NODE_ASSERT,      /* @assert(condition); `text` */
     NODE_ORDER,       /* `order` */
+    NODE_REDUCE,      /* @sum(term) and its kin; `op` */
+    NODE_PAD,         /* @pad(subscript) */
 
     NODE_SLICE,      /* start?, stop? */
     NODE_LABELLED,   /* a generic argument, given by the token's name */
@@ -65,6 +67,10 @@ enum node_kind {
     NODE_CONTINUE,      /* */
     NODE_RETURN,        /* value? */
     NODE_STATIC_ASSERT, /* condition; `text` */
+
+    /* left, right, NODE_OVERs...; `op` is OP_EQ, OP_ADD or OP_SUB; `symbol`, if it defines one */
+    NODE_EQUATION,
+    NODE_OVER, /* lo?, hi?; `symbol` is the index */
 };
 
 struct node {
@@ -111,6 +117,7 @@ struct symbol {
     const struct token *token;
     int level; /* of its scope: 0 is the module's */
     int slot;  /* among the module's symbols, or those of the function or generic struct */
+    struct binding *binding; /* in place of a slot, for one that is made after parsing */
     const struct node *type, *value;
     const struct decl *decl;
     const struct symbol *base;
@@ -134,6 +141,11 @@ static inline bool symbol_is_type(const struct symbol *symbol)
 /* The axes that a type has as it is written. */
 int type_node_rank(const struct node *type);
 
+/* As struct derived_param. */
+struct derived_symbols {
+    const struct symbol *original, *value, *d_before, *d_after;
+};
+
 /* A function or a struct. */
 struct decl {
     const struct symbol *symbol;
@@ -152,6 +164,11 @@ struct decl {
     const struct token *body_end;  /* the closing brace */
     VEC(struct native_body) natives;
     bool is_kernel, inbounds, nofuse, fastmath;
+
+    bool is_einsum; /* it is a kernel too */
+    /* A derivative has the body of an @einsum function, and one of these for each parameter. */
+    enum derivation derivation;
+    VEC(struct derived_symbols) derived;
 };
 
 /* `decl` may be NULL. */
@@ -168,6 +185,7 @@ struct module {
     VEC(const struct decl *) prototypes;
     VEC(struct native_body) natives; /* of all its functions */
     bool is_library;                 /* the part being parsed, and afterwards the last */
+    bool is_formula;                 /* as in struct preprocess_options */
 };
 
 /* May be called again, for a part that sees what the earlier ones have declared. */

@@ -148,6 +148,11 @@ static const struct expr *check_order(struct checker *c, const struct node *node
          node->token->text, node->token->text);
 }
 
+static const struct expr *check_pad(struct checker *c, const struct node *node)
+{
+    FAIL(c, node, "%s", advice_for(c->arena, "@pad"));
+}
+
 const struct expr *check_expr(struct checker *c, const struct node *node)
 {
     static const struct expr *(*const rules[])(struct checker *, const struct node *) = {
@@ -177,6 +182,8 @@ const struct expr *check_expr(struct checker *c, const struct node *node)
         [NODE_PRINT] = check_print,
         [NODE_ASSERT] = check_assert,
         [NODE_ORDER] = check_order,
+        [NODE_REDUCE] = check_reduction,
+        [NODE_PAD] = check_pad,
     };
     if ((int)node->kind >= COUNT_OF(rules))
         FAIL(c, node, "expected an expression here%s",

@@ -182,6 +182,13 @@ void check_body(struct checker *c)
     check_range(c);
     if (c->decl->natives.count && !c->is_probe)
         check_natives(c);
+    if (c->decl->is_einsum) {
+        static const struct stmt nothing = {STMT_BLOCK};
+        function->body = &nothing;
+        function->einsum = check_einsum(c);
+        function->range[function->range_rank++].hi = expr_long(c, function->at, 1);
+        return;
+    }
     function->body = check_block(c, c->decl->body);
     if (!c->is_unreachable && function->result->kind != TYPE_VOID)
         fail_at(c->arena, c->decl->body_end->at,

@@ -92,7 +92,8 @@ void check_subscript_count(struct checker *c, const struct node *node, int count
 static struct subscript check_one_subscript(struct checker *c, const struct node *node)
 {
     struct subscript subscript = {.is_slice = node->kind == NODE_SLICE, .at = node->token->at};
-    const struct node *start = subscript.is_slice ? node->children[0] : node;
+    subscript.is_padded = node->kind == NODE_PAD;
+    const struct node *start = subscript.is_slice || subscript.is_padded ? node->children[0] : node;
     const struct node *stop = subscript.is_slice ? node->children[1] : NULL;
     subscript.start = start ? check_long(c, start, "an index") : NULL;
     subscript.stop = stop ? check_long(c, stop, "an index") : NULL;
@@ -121,7 +122,7 @@ static bool check_bound(struct checker *c, const struct subscript *subscript,
     int64_t value = (int64_t)bound->constant.bits;
     if (value >= 0 && (value < extent || (subscript->is_slice && value == extent)))
         return true;
-    if (!is_dead(c))
+    if (!is_dead(c) && !subscript->is_padded)
         fail_at(c->arena, subscript->at,
                 "%s %" PRId64 " is out of range for '%s', whose extent on this axis is %" PRId64
                 "; indexes start at 0, and do not wrap",

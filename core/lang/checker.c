@@ -47,6 +47,8 @@ struct checker checker_for(const struct checker *c, const struct decl *decl)
 
 struct binding *binding_slot(struct checker *c, const struct symbol *symbol)
 {
+    if (symbol->binding)
+        return symbol->binding;
     return &(symbol->level ? c->bindings : c->unit->bindings)[symbol->slot];
 }
 

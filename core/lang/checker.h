@@ -7,8 +7,6 @@
 #include "lang/ast.h"
 #include "lang/builtin.h"
 
-typedef VEC(const struct stmt *) stmt_list;
-
 /* A function or generic struct, for one set of generics. */
 struct instance {
     const struct generic_value *given, *values; /* before and after defaults are filled in */
@@ -37,6 +35,7 @@ struct unit {
     struct binding *bindings;
     VEC(struct kernel_info) kernels;
     struct map types; /* those that unit_find_type() has found, by their text */
+    struct map derivatives; /* their kernel_infos, by name */
     uint64_t requests;
 };
 
@@ -69,6 +68,7 @@ struct checker {
     const struct function *kernel;
     bool uses_group; /* has met a form that only grouped kernels have, perhaps in a callee */
     struct jump_target *target;
+    struct equation *equation; /* whose right side is being checked */
     int unevaluated; /* sizeofs, and operands that a constant condition skips, around here */
     bool is_unreachable;
     bool is_probe;    /* the generics are unknown */
@@ -152,8 +152,6 @@ struct checked_expr *expr_fold(struct checker *c, struct checked_expr *made);
 const void *expr_bytes(struct checker *c, const struct expr *expr, const struct type *type);
 
 /* convert.c */
-enum scalar scalar_promoted(enum scalar scalar);
-enum scalar scalar_common(enum scalar a, enum scalar b);
 /* Of a scalar, or of an array's elements. */
 enum scalar scalar_of(const struct expr *expr);
 struct common_type common_type_of(const struct expr *const *operands, int count);
@@ -296,6 +294,15 @@ void check_statement(struct checker *c, const struct node *node, stmt_list *out)
 /* Fails because a `return` gives a value in a void function. */
 _Noreturn void fail_void_return(struct checker *c, const struct node *node);
 const struct stmt *check_block(struct checker *c, const struct node *node);
+
+/* check_einsum.c */
+const struct einsum *check_einsum(struct checker *c);
+const struct expr *check_reduction(struct checker *c, const struct node *node);
+void bind_indexes(struct checker *c, const struct node *equation);
+
+/* derive_signature.c */
+/* The declaration of the derivative that `text` names, such as ".grad(a, b)". */
+const struct decl *derive_signature(struct arena *arena, const struct decl *original, const struct token *text);
 
 /* check_function.c */
 /* These work on c->decl, and fill c->function. The first three make up check_signature(). */

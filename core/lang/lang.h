@@ -63,7 +63,7 @@ typedef VEC(const char *) name_list;
 /* The names that the module itself gives to types with no generics, in order. */
 name_list unit_type_names(struct arena *arena, const struct unit *unit);
 
-/* The kernel that "name" or "name<float, G = 128>" means. Fills `generics`, of MAX_GENERICS, with
+/* The kernel that "name" or "name<float, G = 128>" means, or a derivative such as "name.grad(a)". Fills `generics`, of MAX_GENERICS, with
  * those given. Fails with WEFT_ERROR_ARGUMENT, listing the kernels, if there is none. */
 const struct kernel_info *unit_find_kernel(struct arena *arena, struct unit *unit, const char *text,
                                            struct generic_value *generics);

@@ -133,6 +133,9 @@ static struct node *parse_at_form(struct parser *p)
     static const char *const orders[] = {
         [ORDER_ACQUIRE] = "@acquire", [ORDER_RELEASE] = "@release", [ORDER_ACQ_REL] = "@acq_rel"};
     const struct token *word = p->token;
+    struct node *notation = p->in_einsum ? parse_notation_form(p) : NULL;
+    if (notation)
+        return notation;
     if (take(p, "@index"))
         return parse_index(p, word);
     if (take(p, "@assert"))
@@ -213,7 +216,10 @@ static struct node *parse_primary(struct parser *p)
         parser_reject_foreign_call(p);
         fail_at(p->arena, token->at, "expected an expression, but '%s' is a type", token->text);
     }
-    return parse_name(p);
+    struct node *name = parse_name(p);
+    bool is_element = p->in_einsum && name->symbol && name->symbol->is_view &&
+                      !name->symbol->rank && !at(p, "[");
+    return is_element ? NODE(p, NODE_SUBSCRIPT, token, name) : name;
 }
 
 /* subscript = assignment | assignment? ":" assignment? */

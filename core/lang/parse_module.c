@@ -161,6 +161,10 @@ static void parse_axes(struct parser *p, const struct decl *decl,
     if (!decl->is_kernel)
         fail_at(p->arena, word->at, "only a kernel has a %s: write '@kernel' before its type",
                 attribute->noun);
+    if (decl->is_einsum)
+        fail_at(p->arena, word->at,
+                "an @einsum function has no %s; give an index its range with '@over(i = 0:n)'",
+                attribute->noun);
     if (*out)
         fail_at(p->arena, word->at, "a kernel has one %s: write '%s'", word->text,
                 attribute->example);
@@ -234,7 +238,7 @@ static void parse_skipped_body(struct parser *p, struct skipped_body skipped)
     VEC_EACH (symbol, &decl->extents)
         scope_add(p, *symbol);
     p->token = skipped.brace;
-    decl->body = parse_body(p);
+    decl->body = decl->is_einsum ? parse_equations(p) : parse_body(p);
     scope_close(p);
 }
 
@@ -308,6 +312,7 @@ static void parse_external(struct parser *p, skipped_bodies *bodies)
         scope_open(p);
     decl->result = specifiers.type;
     decl->is_kernel = specifiers.kernel;
+    decl->is_einsum = specifiers.kernel && token_is(specifiers.kernel, "@einsum");
     parse_function(p, decl, bodies);
 }
 

@@ -53,7 +53,8 @@ void parse_declarators(struct parser *p, const struct specifiers *specifiers,
                 "a function is declared at the top level; is a '}' missing before this?");
     if (specifiers->kernel)
         fail_at(p->arena, specifiers->kernel->at,
-                "@kernel marks a function at the top level, as in '@kernel void f(float x[n])'%s",
+                "%s marks a function at the top level, as in '%s void f(float x[n])'%s",
+                specifiers->kernel->text, specifiers->kernel->text,
                 p->level ? "; is a '}' missing before this?" : "");
     for (;; name = parse_declared_name(p, specifiers->type)) {
         const struct node *type = parse_extents(p, specifiers->type);

@@ -343,7 +343,7 @@ static bool take_qualifier(struct parser *p, struct specifiers *specifiers)
         specifiers->is_typedef = true;
     else if (at(p, "static"))
         specifiers->is_static = p->token;
-    else if (at(p, "@kernel"))
+    else if (at(p, "@kernel") || at(p, "@einsum"))
         specifiers->kernel = p->token;
     else if (!at(p, "inline") && !at(p, "register"))
         return false;

@@ -39,6 +39,7 @@ struct parser {
     bool in_angles;      /* `>` ends the expression */
     bool is_half_closed; /* the first half of `>>` has been taken */
     bool in_params;      /* names wait in `pending` for the list's end */
+    bool in_einsum;
     VEC(struct node *) pending;
 };
 
@@ -126,6 +127,11 @@ struct node *parse_conditional(struct parser *p);
 const struct node *parse_subscript(struct parser *p);
 const struct node *parse_initializer(struct parser *p);
 struct node *parse_name(struct parser *p);
+
+/* parse_einsum.c */
+const struct node *parse_equations(struct parser *p);
+/* @sum(x), @pad(i) or their kin; NULL if none stands here. */
+struct node *parse_notation_form(struct parser *p);
 
 /* parse_stmt.c */
 const struct node *parse_body(struct parser *p);

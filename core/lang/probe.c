@@ -135,6 +135,7 @@ static void scan(struct checker *c, const struct node *node);
 
 static void scan_index(struct checker *c, const struct node *node)
 {
+    node = node->kind == NODE_PAD ? node->children[0] : node;
     if (node->kind == NODE_SLICE || !attempt_check(&(struct attempt){c, try_index, node}))
         scan(c, node);
 }
@@ -270,12 +271,26 @@ static void probe_return(struct checker *c, const struct node *node)
         probe_with(c, try_expression, value);
 }
 
+static void probe_equation(struct checker *c, const struct node *node)
+{
+    if (node->kind != NODE_EQUATION)
+        return;
+    bind_indexes(c, node);
+    for (int i = 0; i < 2; i++)
+        probe_with(c, try_expression, node->children[i]);
+    place_write(c, node->children[0]);
+    for (int i = 2; i < node->count; i++)
+        scan(c, node->children[i]);
+}
+
 static void probe_statement(struct checker *c, const struct node *node)
 {
     if (!node || node->kind == NODE_BREAK || node->kind == NODE_CONTINUE)
         return;
     if (node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE) {
         probe_children(c, node, 0);
+    } else if (c->decl->is_einsum) {
+        probe_equation(c, node);
     } else if (node->kind == NODE_IF) {
         probe_if(c, node);
     } else if (node->kind == NODE_LOOP || node->kind == NODE_SWITCH || node->kind == NODE_CASE) {

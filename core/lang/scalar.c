@@ -156,3 +156,21 @@ struct constant constant_float(enum scalar type, double value)
 {
     return constant_convert(constant_load(SCALAR_F64, &value), type);
 }
+
+enum scalar scalar_promoted(enum scalar scalar)
+{
+    if (scalar_in(scalar, SCALARS_HALF))
+        return SCALAR_F32;
+    return scalar_table[scalar].size < 4 ? SCALAR_I32 : scalar;
+}
+
+enum scalar scalar_common(enum scalar a, enum scalar b)
+{
+    a = scalar_promoted(a);
+    b = scalar_promoted(b);
+    if (scalar_in(a, SCALARS_FLOAT) != scalar_in(b, SCALARS_FLOAT))
+        return scalar_in(a, SCALARS_FLOAT) ? a : b;
+    if (scalar_bits(a) != scalar_bits(b))
+        return scalar_bits(a) > scalar_bits(b) ? a : b;
+    return scalar_in(a, SCALARS_UNSIGNED) ? a : b;
+}

@@ -54,6 +54,9 @@ static inline int scalar_bits(enum scalar type)
 }
 
 enum scalar scalar_integer(int size, bool is_signed);
+/* C's promotions, by which a storage float is a float; and its usual arithmetic conversions. */
+enum scalar scalar_promoted(enum scalar scalar);
+enum scalar scalar_common(enum scalar a, enum scalar b);
 
 /* Signed integers are sign-extended; everything else is its bit pattern, zero-extended. */
 struct constant {

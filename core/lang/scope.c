@@ -10,7 +10,7 @@ static const char *const specifier_keywords[] = {
     "signed",   "float",   "unsigned",      "double",    "struct", "enum",     "union",
     "auto",     "const",   "static",        "constexpr", "inline", "typedef",  "register",
     "volatile", "extern",  "restrict",      "@accum",    "@view",  "_Complex", "_Alignas",
-    "_Atomic",  "@kernel", "weft_promoted",
+    "_Atomic",  "@kernel", "@einsum", "weft_promoted",
 };
 
 static const char *const other_keywords[] = {

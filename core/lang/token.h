@@ -36,6 +36,7 @@ struct preprocess_options {
     const char *const *defines;
     const char *const *include_dirs;
     struct flat_source *flat; /* to be filled, in the module's arena; may be NULL */
+    bool is_formula;          /* an @einsum statement may define an array without `auto` */
 };
 
 /* Both lists end with TOKEN_END. The <weft/...> libraries that a module includes are preprocessed

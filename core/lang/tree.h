@@ -78,6 +78,7 @@ enum expr_kind {
  * axis's own. */
 struct subscript {
     bool is_slice;
+    bool is_padded; /* @pad(start), which only an equation has */
     const struct expr *start, *stop;
     struct location at;
 };
@@ -138,6 +139,8 @@ struct stmt {
     bool unroll; /* @unroll */
 };
 
+typedef VEC(const struct stmt *) stmt_list;
+
 /* A name that stands alone in a view parameter's extent, and is nothing else: a read-only long,
  * taken from its first such use. */
 struct extent_name {
@@ -157,6 +160,50 @@ struct native_body {
     struct location at;
 };
 
+/* A long that runs from `lo` up to `hi`. The checker gives those only from @over. */
+struct index {
+    const struct variable *variable;
+    const struct expr *lo, *hi;
+};
+
+/* A statement of index notation. */
+struct equation {
+    struct location at;
+    const struct expr *target; /* a scalar EXPR_SUBSCRIPT of a view variable */
+    bool adds;
+    struct variable *defined; /* the target's, if its extents are to follow from the ranges */
+    /* `term` is reduced with OP_ADD, OP_MUL, OP_MIN or OP_MAX, in its own type, over the indexes
+     * that the target lacks. `finish` makes the value of that `total`; both may be NULL. */
+    enum op reduction;
+    const struct expr *term, *finish;
+    const struct variable *total;
+    VEC(struct index) indexes;
+    bool must_repeat; /* `term` is compared with its value in another kernel */
+};
+
+typedef VEC(struct equation) equation_list;
+typedef VEC(const struct variable *) variable_list;
+
+enum derivation {
+    DERIVE_NOTHING,
+    DERIVE_GRADIENT,
+    DERIVE_TANGENT
+};
+
+/* A parameter that a derivative's equations name, and those of the derivative's own that hold its
+ * value, and its derivative before and after the launch. Any of the three may be NULL. */
+struct derived_param {
+    const struct variable *original, *value, *d_before, *d_after;
+};
+
+/* The body of an @einsum function. */
+struct einsum {
+    equation_list equations;
+    variable_list arrays; /* its own, as views; they start as zeros */
+    enum derivation derivation;
+    VEC(struct derived_param) derived;
+};
+
 struct function {
     const char *name;
     struct location at;
@@ -166,6 +213,7 @@ struct function {
     const struct extent_name *extent_names;
     int extent_name_count;
     const struct stmt *body;
+    const struct einsum *einsum; /* if it is not NULL, the body is empty */
     bool is_library;
     /* If it has any, it takes and gives only scalars, and `generics` has the instance's. */
     const struct native_body *natives;

@@ -106,6 +106,7 @@ struct unit *unit_parse(struct arena *arena, const char *name, const char *text,
                         const struct preprocess_options *options)
 {
     struct unit *unit = NEW(arena, struct unit);
+    unit->module.is_formula = options && options->is_formula;
     parse_users_parts(arena, unit, preprocess_module(arena, name, text, length, options));
     return finish_unit(arena, unit);
 }
@@ -235,11 +236,35 @@ static _Noreturn void fail_no_kernel(struct arena *arena, const struct unit *uni
                list.length ? text_string(&list) : "it has no kernels");
 }
 
+static void read_derivative(struct arena *arena, void *context)
+{
+    struct lookup *lookup = context;
+    const struct decl *decl = derive_signature(arena, lookup->kernel->decl, tokens_of(lookup));
+    struct kernel_info info = describe_kernel(arena, decl);
+    lookup->kernel = arena_copy(arena, &info, sizeof info);
+}
+
+/* `name` starts with that of `kernel`, which takes `length` characters. */
+static const struct kernel_info *find_derivative(struct checker *c,
+                                                 const struct kernel_info *kernel, const char *name,
+                                                 size_t length)
+{
+    size_t whole = strcspn(name, "<");
+    struct lookup lookup = {c, "derivative", arena_string(c->arena, name + length, whole - length),
+                            map_get(&c->unit->derivatives, name, whole)};
+    if (lookup.kernel)
+        return lookup.kernel;
+    lookup.kernel = kernel;
+    run_lookup(&lookup, read_derivative);
+    map_put(c->arena, &c->unit->derivatives, name, whole, (void *)lookup.kernel);
+    return lookup.kernel;
+}
+
 const struct kernel_info *unit_find_kernel(struct arena *arena, struct unit *unit, const char *text,
                                            struct generic_value *generics)
 {
     const char *name = text + strspn(text, " \t");
-    size_t length = strcspn(name, "< \t");
+    size_t length = strcspn(name, "<. \t");
     memset(generics, 0, MAX_GENERICS * sizeof *generics);
     const struct symbol *symbol = module_find(&unit->module, name, length);
     const struct kernel_info *found = NULL;
@@ -252,10 +277,13 @@ const struct kernel_info *unit_find_kernel(struct arena *arena, struct unit *uni
         arena_fail(arena, WEFT_ERROR_ARGUMENT,
                    "the kernel '%s' has no generics, but '%s' gives some", found->name, text);
     struct root root;
+    struct lookup lookup = {start(&root, arena, unit), "kernel name", text, found, generics};
+    if (name[length] == '.') {
+        lookup.text = arena_format(arena, "%s%s", found->name, name + strcspn(name, "<"));
+        found = find_derivative(lookup.c, found, name, length);
+    }
     if (name[length])
-        run_lookup(
-            &(struct lookup){start(&root, arena, unit), "kernel name", text, found, generics},
-            read_generics);
+        run_lookup(&lookup, read_generics);
     return found;
 }
 

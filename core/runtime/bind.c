@@ -127,6 +127,11 @@ static bool are_disjoint(const struct instance *instance, const weft_arg *args)
 
 static weft_status check_range_rank(const struct function *kernel, const weft_shape *range)
 {
+    if (range && kernel->einsum)
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "%s is an @einsum function, whose ranges follow from its arrays; launch "
+                         "it without one",
+                         kernel->name);
     if (!range)
         return kernel->range_rank
                    ? WEFT_OK

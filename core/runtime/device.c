@@ -2,6 +2,7 @@
 
 #include "runtime/current.h"
 #include "runtime/embedded.h"
+#include "runtime/formulas.h"
 #include "runtime/module.h"
 #include "runtime/process.h"
 
@@ -25,6 +26,7 @@ void device_release(weft_device *device)
     if (--device->references)
         return;
     kept_modules_free(device->kept_modules);
+    kept_formulas_free(device->kept_formulas);
     if (device->copier)
         module_destroy(device->copier);
     if (device->algorithms)

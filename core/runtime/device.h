@@ -23,6 +23,7 @@ struct weft_device {
     _Atomic uint64_t log_count;
     weft_module *copier, *algorithms; /* see library_module() */
     struct kept_module *_Atomic kept_modules;
+    struct kept_formula *_Atomic kept_formulas;
     struct observer *observer; /* NULL unless a trace or a profiler is watching */
     _Atomic bool has_choices;  /* some thread has used another stream, or recorded */
 

@@ -69,8 +69,8 @@ static weft_kernel *kernel_of(weft_module *module, const weft_embedded_ *embedde
     if (!kernel || !embedded->prebuilt || !module->device->backend->load_prebuilt)
         return kernel;
     struct instance *instance = module_instantiate(kernel);
-    if (!instance)
-        return NULL;
+    if (!instance || instance->program)
+        return instance ? kernel : NULL;
     for (instance->prebuilt = embedded->prebuilt; instance->prebuilt->kernel != index;)
         instance->prebuilt++;
     return kernel;

@@ -1,5 +1,6 @@
 #include "runtime/instance.h"
 
+#include "notation/program.h"
 #include "runtime/buffer.h"
 #include "runtime/types.h"
 #include "runtime/value.h"
@@ -36,16 +37,14 @@ static struct instance *follow_route(const struct definition *definition,
     return NULL;
 }
 
-static struct instance *instance_of(struct arena *arena, weft_module *module,
-                                    const struct kernel_info *info, const struct function *function)
+static struct instance *instance_new(struct arena *arena, weft_module *module,
+                                     const struct kernel_info *info,
+                                     const struct signature *signature)
 {
-    for (struct instance *known = module->instances; known; known = known->older)
-        if (known->function == function)
-            return known;
+    const struct function *function = signature->kernel;
     struct instance *instance = NEW(arena, struct instance);
-    *instance =
-        (struct instance){module->instances, info, function, signature_make(arena, function),
-                          NEW_ARRAY(arena, struct parameter, function->param_count)};
+    *instance = (struct instance){module->instances, info, function, signature,
+                                  NEW_ARRAY(arena, struct parameter, function->param_count)};
     for (int i = 0; i < function->param_count; i++) {
         const struct variable *param = function->params[i];
         weft_type element = handle_of(type_element(param->type));
@@ -55,6 +54,47 @@ static struct instance *instance_of(struct arena *arena, weft_module *module,
     }
     pthread_mutex_init(&instance->compiling, NULL);
     return module->instances = instance;
+}
+
+static struct instance *stage_instance(struct arena *arena, weft_module *module,
+                                       const struct function *kernel)
+{
+    struct param_info *params = NEW_ARRAY(arena, struct param_info, kernel->param_count);
+    for (int i = 0; i < kernel->param_count; i++) {
+        params[i] = (struct param_info){kernel->params[i]->name,
+                                        .rank = kernel->params[i]->type->rank};
+        for (int axis = 0; axis < params[i].rank; axis++)
+            params[i].extent_text[axis] = "its extent";
+    }
+    struct kernel_info info = {kernel->name, kernel->at, .params = params, kernel->param_count};
+    return instance_new(arena, module, arena_copy(arena, &info, sizeof info),
+                        signature_make(arena, kernel));
+}
+
+static struct instance *program_instance(struct arena *arena, weft_module *module,
+                                         const struct kernel_info *info,
+                                         const struct function *function)
+{
+    const struct program *program = program_make(arena, function);
+    const struct signature *signature =
+        signature_with_sizes(arena, function, program->sizes.items, program->sizes.count);
+    struct instance **stages = NEW_ARRAY(arena, struct instance *, program->stages.count);
+    for (int i = 0; i < program->stages.count; i++)
+        stages[i] = stage_instance(arena, module, program->stages.items[i].kernel);
+    struct instance *instance = instance_new(arena, module, info, signature);
+    instance->program = program;
+    instance->stages = stages;
+    return instance;
+}
+
+static struct instance *instance_of(struct arena *arena, weft_module *module,
+                                    const struct kernel_info *info, const struct function *function)
+{
+    for (struct instance *known = module->instances; known; known = known->older)
+        if (known->function == function)
+            return known;
+    return function->einsum ? program_instance(arena, module, info, function)
+                            : instance_new(arena, module, info, signature_make(arena, function));
 }
 
 struct instance *instance_make(struct arena *arena, weft_module *module,

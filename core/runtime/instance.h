@@ -16,6 +16,9 @@ struct instance {
     const struct function *function;
     const struct signature *signature;
     struct parameter *params;
+    /* An @einsum function has no code of its own, but these, with an instance for each stage. */
+    const struct program *program;
+    struct instance **stages;
     const struct weft_prebuilt_ *prebuilt; /* the first of its own in a list; may be NULL */
     pthread_mutex_t compiling;
     _Atomic(struct variant *) variants;

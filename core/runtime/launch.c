@@ -1,41 +1,49 @@
 /* A launch: from arguments to an instance, a binding, a variant and a command. */
-#include "runtime/bind.h"
+#include "runtime/launch.h"
+
 #include "runtime/buffer.h"
 #include "runtime/command.h"
 #include "runtime/handles.h"
+#include "runtime/steps.h"
 #include "runtime/variant.h"
 
 struct launch {
-    struct instance *instance;
-    const struct variant *variant; /* NULL if the range is empty */
+    const struct variant *variant; /* NULL if the range is empty, and for an @einsum function */
     struct binding binding;
     struct dispatch dispatch;
 };
 
-static inline weft_status prepare(weft_kernel *kernel, const weft_shape *range,
-                                  const weft_arg *args, int count, struct launch *out)
+static inline weft_status prepare(weft_device *device, struct instance *instance,
+                                  const weft_shape *range, const weft_arg *args, struct launch *out)
 {
     out->variant = NULL;
-    out->instance = instance_for(kernel, args, count);
-    if (!out->instance)
-        return error_status();
-    weft_device *device = kernel->module->device;
     if (!device)
         return error_set(WEFT_ERROR_ARGUMENT,
                          "%s is from a module with no device; use weft_compile or weft_load",
-                         out->instance->info->name);
-    weft_status status = bind_launch(out->instance, device, range, args, &out->binding);
-    if (status || out->binding.is_empty)
+                         instance->info->name);
+    weft_status status = bind_launch(instance, device, range, args, &out->binding);
+    if (status || out->binding.is_empty || instance->program)
         return status;
-    out->variant = variant_for(out->instance, device, &out->binding, &out->dispatch);
+    out->variant = variant_for(instance, device, &out->binding, &out->dispatch);
     return out->variant ? WEFT_OK : error_status();
 }
 
-weft_status weft_launch_args(weft_kernel *kernel, const weft_shape *range, const weft_arg *args,
-                             int count)
+static weft_status launch_stage(void *module, struct instance *stage, const weft_arg *args)
 {
+    return launch_instance(module, stage, NULL, args, NULL);
+}
+
+weft_status launch_instance(weft_module *module, struct instance *instance, const weft_shape *range,
+                            const weft_arg *args, weft_buffer **result)
+{
+    weft_device *device = module->device;
     struct launch launch;
-    weft_status status = prepare(kernel, range, args, count, &launch);
+    weft_status status = prepare(device, instance, range, args, &launch);
+    if (!status && instance->program) {
+        struct stepper stepper = {device, device->info.target, device_capacity(device),
+                                  device->optimization, launch_stage, module};
+        return steps_take(&stepper, instance, args, &launch.binding, result);
+    }
     if (!launch.variant)
         return status;
     const struct plan *plan = launch.variant->plan;
@@ -44,23 +52,31 @@ weft_status weft_launch_args(weft_kernel *kernel, const weft_shape *range, const
     for (int i = 0; i < plan->buffer_count; i++) {
         int param = plan->buffer_params[i];
         buffers[i] = buffer_address(args[param].as.buffer);
-        reaches[i] =
-            buffer_reach(args[param].as.buffer, !launch.instance->params[param].type->read_only);
+        reaches[i] = buffer_reach(args[param].as.buffer, !instance->params[param].type->read_only);
     }
-    struct command command = {COMMAND_LAUNCH,           reaches,        plan->buffer_count, buffers,
-                              .module = kernel->module, launch.variant, &launch.dispatch};
-    return command_submit(kernel->module->device, &command);
+    struct command command = {COMMAND_LAUNCH,   reaches,        plan->buffer_count, buffers,
+                              .module = module, launch.variant, &launch.dispatch};
+    return command_submit(device, &command);
+}
+
+weft_status weft_launch_args(weft_kernel *kernel, const weft_shape *range, const weft_arg *args,
+                             int count)
+{
+    struct instance *instance = instance_for(kernel, args, count);
+    return instance ? launch_instance(kernel->module, instance, range, args, NULL) : error_status();
 }
 
 weft_status weft_kernel_native(weft_kernel *kernel, const weft_shape *range, const weft_arg *args,
                                int count, const char *type, void *out)
 {
+    struct instance *instance = instance_for(kernel, args, count);
     struct launch launch;
-    if (prepare(kernel, range, args, count, &launch))
+    if (!instance || prepare(kernel->module->device, instance, range, args, &launch))
         return error_status();
     if (!launch.variant)
-        return error_set(WEFT_ERROR_ARGUMENT,
-                         "weft_kernel_native: the range is empty, so no code would run");
+        return error_set(WEFT_ERROR_ARGUMENT, "weft_kernel_native: %s",
+                         instance->program ? "an @einsum function is not one piece of code"
+                                           : "the range is empty, so no code would run");
     return handle_get(kernel->module->device, HOLDER_PROGRAM, launch.variant->program, type, out,
                       NULL);
 }

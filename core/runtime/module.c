@@ -1,6 +1,7 @@
 #include "runtime/module.h"
 
 #include "lang/source.h"
+#include "notation/program.h"
 #include "passes/pipeline.h"
 #include "runtime/instance.h"
 #include "runtime/types.h"
@@ -54,9 +55,15 @@ static void define_kernels(struct arena *arena, weft_module *module)
         module->definitions[i] = define(arena, unit_kernel(module->unit, i));
 }
 
-static void check_inlined(struct arena *arena, void *instance)
+static void check_inlined(struct arena *arena, void *context)
 {
-    pipeline_check(arena, ((const struct instance *)instance)->signature);
+    const struct instance *instance = context;
+    if (!instance->program)
+        pipeline_check(arena, instance->signature);
+    for (int i = 0; instance->program && i < instance->program->steps.count; i++) {
+        int stage = instance->program->steps.items[i].stages[STAGE_WHOLE][false];
+        pipeline_check(arena, instance->stages[stage]->signature);
+    }
 }
 
 struct instantiation {
@@ -297,15 +304,25 @@ struct lookup {
     const struct type *type;
 };
 
+/* A derivative's is made at first need. */
+static struct definition *definition_of(struct arena *arena, weft_module *module,
+                                        const struct kernel_info *info)
+{
+    for (int i = 0; i < unit_kernel_count(module->unit); i++)
+        if (module->definitions[i].info == info)
+            return &module->definitions[i];
+    struct definition made = define(arena, info);
+    return arena_copy(arena, &made, sizeof made);
+}
+
 static void find_kernel(struct arena *arena, void *context)
 {
     struct lookup *lookup = context;
     weft_module *module = lookup->module;
-    weft_kernel kernel = {module, module->definitions};
+    weft_kernel kernel = {module};
     const struct kernel_info *info =
         unit_find_kernel(arena, module->unit, lookup->text, kernel.given);
-    while (kernel.definition->info != info)
-        kernel.definition++;
+    kernel.definition = definition_of(arena, module, info);
     lookup->kernel = arena_copy(arena, &kernel, sizeof kernel);
     map_put(arena, &module->kernels, lookup->text, strlen(lookup->text), lookup->kernel);
 }

@@ -88,11 +88,11 @@ static const char *find_unknown(const struct solver *solver, const struct expr *
     return NULL;
 }
 
-struct equation {
+struct extent_equation {
     int name, param, axis;
 };
 
-static int64_t evaluate(struct solver *solver, struct equation equation, int64_t value)
+static int64_t evaluate(struct solver *solver, struct extent_equation equation, int64_t value)
 {
     struct expectation expected;
     solver->frame[extent_word(solver->instance, equation.name)] = value;
@@ -102,7 +102,7 @@ static int64_t evaluate(struct solver *solver, struct equation equation, int64_t
 
 /* Takes the extent for a straight line, and keeps the answer only if it fits and the next does
  * not. */
-static bool solve(struct solver *solver, struct equation equation)
+static bool solve(struct solver *solver, struct extent_equation equation)
 {
     int64_t target = solver->shapes[equation.param]->extents[equation.axis];
     int64_t base = evaluate(solver, equation, 0), slope, rise;
@@ -125,7 +125,7 @@ static bool find_name(struct solver *solver, int name, bool only_bare)
             const struct expr *extent = solver->kernel->params[param]->extents[axis];
             if ((!only_bare || extent->kind == EXPR_VARIABLE) && extent_uses(extent, variable) &&
                 !find_unknown(solver, extent, name) &&
-                solve(solver, (struct equation){name, param, axis}))
+                solve(solver, (struct extent_equation){name, param, axis}))
                 return true;
         }
     return false;

@@ -181,7 +181,8 @@ WEFT_API void weft_module_free(weft_module *module);
 
 /* The names of the module's kernels, from index 0; NULL past the last. */
 WEFT_API const char *weft_module_kernel_name(const weft_module *module, int index);
-/* A kernel, with any of its generics: "inverse", "sum<float>", "reduce<G = 128>". The module owns
+/* A kernel, with any of its generics: "inverse", "sum<float>", "reduce<G = 128>"; or a
+ * derivative of an @einsum function: "loss.grad(w, b)", "loss.tangent<float>". The module owns
  * it. Machine code is made at the first launch that needs it. */
 WEFT_API weft_kernel *weft_kernel_get(weft_module *module, const char *name);
 
@@ -328,6 +329,16 @@ WEFT_API WEFT_CHECKED weft_status weft_lower_bound(weft_buffer *places, const we
 WEFT_API WEFT_CHECKED weft_status weft_upper_bound(weft_buffer *places, const weft_buffer *sorted,
                                                    const weft_buffer *queries);
 
+typedef struct weft_operand {
+    const char *name;
+    weft_arg value; /* the WEFT_ARG() of a buffer or a number */
+} weft_operand;
+
+/* Queues statements of index notation, such as "c[i, j] = a[i, k] * b[k, j]", and gives the array
+ * that the last one makes, as a new buffer. `operands` ends with a NULL name, and is only read. */
+WEFT_API weft_buffer *weft_einsum(weft_device *device, const char *formula,
+                                  const weft_operand *operands);
+
 /* ---- Streams and events ----
  *
  * A stream is a queue whose work may overlap that of others. Each call queues its work on the
@@ -471,7 +482,8 @@ WEFT_API WEFT_CHECKED weft_status weft_kernel_resolve(weft_kernel *kernel, const
                                                       weft_type *types, weft_shape *shapes);
 
 /* The source that `backend` would compile for this launch, to be freed with free(). Needs no
- * driver. Buffers may be given as WEFT_ARG_ARRAY. */
+ * driver. Buffers may be given as WEFT_ARG_ARRAY. With "weft" for `backend`, it is an @einsum function
+ * or a derivative as Weft, and the arguments only decide the generics. */
 WEFT_API char *weft_emit(weft_kernel *kernel, const char *backend, const weft_shape *range,
                          const weft_arg *args, int count);
 /* Likewise, what the compiler does to the launch and what prevents more, as lines of the form

@@ -52,6 +52,7 @@ FUNCTION(to_dlpack);
 
 /* launch.c */
 FUNCTION(launch);
+FUNCTION(einsum);
 FUNCTION(resolve);
 FUNCTION(stream_wrap);
 FUNCTION(stream_follow);

@@ -81,16 +81,60 @@ static bool read_arguments(PyObject *tuple, bool are_prepared, struct arguments 
     return !PyErr_Occurred();
 }
 
+/* NULL stands for the current stream. `usual` is what to give to it afterwards. */
+static weft_status use_stream(weft_device *device, weft_stream *stream, weft_stream **usual)
+{
+    *usual = stream ? weft_stream_current(device) : NULL;
+    return stream ? weft_stream_use(stream) : WEFT_OK;
+}
+
 static weft_status launch_on(weft_device *device, weft_stream *stream, weft_kernel *kernel,
                              const weft_shape *range, const struct arguments *arguments)
 {
-    weft_stream *usual = stream ? weft_stream_current(device) : NULL;
-    weft_status status = stream ? weft_stream_use(stream) : WEFT_OK;
+    weft_status status = use_stream(device, stream, &stream);
     if (status)
         return status;
     status = weft_launch_args(kernel, range, arguments->items, arguments->count);
-    weft_status restored = stream ? weft_stream_use(usual) : WEFT_OK;
+    weft_status restored = use_stream(device, stream, &stream);
     return status ? status : restored;
+}
+
+static weft_buffer *evaluate_on(weft_device *device, weft_stream *stream, const char *formula,
+                                const weft_operand *operands)
+{
+    if (use_stream(device, stream, &stream))
+        return NULL;
+    weft_buffer *result = weft_einsum(device, formula, operands);
+    if (!use_stream(device, stream, &stream))
+        return result;
+    weft_buffer_free(result);
+    return NULL;
+}
+
+FUNCTION(einsum)
+{
+    weft_device *device;
+    weft_stream *stream;
+    const char *formula;
+    PyObject *names, *tuple;
+    if (!PyArg_ParseTuple(args, "O&sO!O!O&", to_device, &device, &formula, &PyTuple_Type, &names,
+                          &PyTuple_Type, &tuple, to_stream, &stream))
+        return NULL;
+    struct arguments arguments;
+    if (!read_arguments(tuple, true, &arguments))
+        return PyErr_Occurred() ? NULL
+                                : PyErr_Format(PyExc_ValueError, "the limit is %d operands",
+                                               WEFT_MAX_ARGS);
+    weft_operand operands[WEFT_MAX_ARGS + 1] = {0};
+    for (int i = 0; i < arguments.count; i++) {
+        PyObject *name = PyTuple_GetItem(names, i);
+        operands[i] = (weft_operand){name ? PyBytes_AsString(name) : NULL, arguments.items[i]};
+        if (!operands[i].name)
+            return NULL;
+    }
+    weft_buffer *result;
+    UNLOCKED(result = evaluate_on(device, stream, formula, operands));
+    return from_buffer(result);
 }
 
 FUNCTION(launch)

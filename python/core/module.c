@@ -159,7 +159,7 @@ static PyMethodDef methods[] = {
     METHOD(buffer_read),     METHOD(buffer_copy),
     METHOD(buffer_pointer),  METHOD(from_dlpack),
     METHOD(to_dlpack),       METHOD(launch),
-    METHOD(resolve),         METHOD(stream_wrap),
+    METHOD(einsum), METHOD(resolve),         METHOD(stream_wrap),
     METHOD(stream_follow),   {0},
 };
 

@@ -7,6 +7,7 @@ module.matmul(c, a, b)
 from . import _core
 from ._array import Array
 from ._device import Device, open
+from ._einsum import einsum
 from ._errors import ArgumentError, Error, KernelError, OutOfMemoryError, SourceError
 from ._module import Kernel, Module, compile, load
 
@@ -22,6 +23,7 @@ __all__ = [
     "OutOfMemoryError",
     "SourceError",
     "compile",
+    "einsum",
     "load",
     "open",
 ]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from ._device import Device
 
 HOST_BACKENDS = ("cpu", "check")
+Result = TypeVar("Result")
 
 
 class Param(NamedTuple):
@@ -134,15 +136,13 @@ class Arguments:
         self.copies.append(Copy(name, found, buffer, is_writable))
         return buffer
 
-    def launch(
-        self, kernel: _core.Kernel, ndrange: tuple[int, ...] | None, args: tuple[object, ...]
-    ) -> None:
+    def run(self, work: Callable[[_core.Stream | None], Result]) -> Result:
         """On the first array's stream, in order with the others'."""
         device = self.device._handle
         first, *others = self.streams.values() or [None]
         for other in others:
             _core.stream_follow(device, first, other)
-        _core.launch(kernel, ndrange, args, device, first)
+        result = work(first)
         for other in others:
             _core.stream_follow(device, other, first)
         if self.must_wait:
@@ -150,6 +150,7 @@ class Arguments:
         for copy in self.copies:
             if copy.is_writable:
                 download(copy)
+        return result
 
 
 def check_writable(found: OnHost, name: str) -> None:
@@ -191,4 +192,4 @@ def launch(
         if arg is None:
             wanted = _core.resolve(kernel, tuple(args), index)
             args[index] = bytes_of(values[index], params[index].name, *wanted)
-    arguments.launch(kernel, ndrange, tuple(args))
+    arguments.run(lambda stream: _core.launch(kernel, ndrange, tuple(args), device._handle, stream))

@@ -35,11 +35,11 @@ def generic_text(name: str, value: Any) -> str:
 class Kernel:
     """Call it to launch it. Keywords give parameters, generics, and the range as `ndrange`."""
 
-    def __init__(self, module: Module, name: str) -> None:
+    def __init__(self, device: Device, module: _core.Module, name: str) -> None:
         self.name = name
-        self._device = module.device
-        self._module = module._handle  # which owns the kernel's
-        self._handle = _core.kernel_get(module._handle, name)
+        self._device = device
+        self._module = module  # which owns the handle
+        self._handle = _core.kernel_get(module, name)
         found = listed(lambda index: _core.kernel_param(self._handle, index))
         self._params = [Param(*param) for param in found]
 
@@ -60,6 +60,18 @@ class Kernel:
             handle = self._with_generics(keywords)
         if not _core.launch(handle, extents, args):
             launch(self._device, handle, self._params, extents, args)
+
+    def grad(self, *inputs: str) -> Kernel:
+        """An @einsum function's gradient with respect to these, or to all its inputs of floats."""
+        return self._derivative("grad", inputs)
+
+    def tangent(self, *inputs: str) -> Kernel:
+        """Likewise, its forward-mode derivative."""
+        return self._derivative("tangent", inputs)
+
+    def _derivative(self, kind: str, inputs: tuple[str, ...]) -> Kernel:
+        chosen = f"({', '.join(inputs)})" if inputs else ""
+        return Kernel(self._device, self._module, f"{self.name}.{kind}{chosen}")
 
     def _complete(
         self, args: tuple[object, ...], keywords: dict[str, object]
@@ -91,7 +103,7 @@ class Module:
         self.device = device
         self._handle = handle
         names = listed(lambda index: _core.kernel_name(handle, index))
-        self._kernels = {name: Kernel(self, name) for name in names}
+        self._kernels = {name: Kernel(device, handle, name) for name in names}
         for name, kernel in self._kernels.items():
             if name not in dir(self):
                 setattr(self, name, kernel)

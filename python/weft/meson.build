@@ -4,6 +4,7 @@ foreach name : [
   '_array.py',
   '_core.pyi',
   '_device.py',
+  '_einsum.py',
   '_errors.py',
   '_foreign.py',
   '_launch.py',
