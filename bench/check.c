@@ -46,9 +46,9 @@ void check_against_peer(const struct workload *workload, const struct argument *
             element(type, ours, (size_t)i), element(type, peers, (size_t)i));
 }
 
-static int64_t sample_count(const struct problem *problem)
+static int64_t sample_count(const struct problem *problem, const struct argument *output)
 {
-    double elements = (double)element_count(problem->arguments[0].shape);
+    double elements = (double)element_count(output->shape);
     double steps = fmax(problem->steps, (double)element_count(problem->arguments[1].shape));
     double affordable = fmax(REFERENCE_STEPS / (steps / elements), FEWEST_SAMPLES);
     return (int64_t)fmin(fmin(affordable, MOST_SAMPLES), elements);
@@ -80,10 +80,11 @@ static int64_t locate(weft_shape shape, int64_t sample, bool takes_all, int64_t 
 }
 
 void check_against_reference(const struct workload *workload, const struct problem *problem,
-                             const void *result)
+                             int index, const void *result)
 {
-    const struct argument *output = &problem->arguments[0];
-    int64_t count = sample_count(problem);
+    const struct argument *output = &problem->arguments[index];
+    reference *expect = index ? workload->expect_second : workload->expect;
+    int64_t count = sample_count(problem, output);
     bool takes_all = (size_t)count == element_count(output->shape);
     double *ours = new_array(2 * (size_t)count * sizeof *ours);
     double *right = ours + count;
@@ -91,7 +92,7 @@ void check_against_reference(const struct workload *workload, const struct probl
     for (int64_t i = 0; i < count; i++) {
         int64_t at[WEFT_MAX_RANK];
         ours[i] = element(output->type, result, (size_t)locate(output->shape, i, takes_all, at));
-        right[i] = workload->expect(problem->arguments, at);
+        right[i] = expect(problem->arguments, at);
     }
     int64_t i = find_difference(workload, WEFT_F64, count, ours, right);
     if (i >= 0)

@@ -11,6 +11,6 @@ void check_against_peer(const struct workload *workload, const struct argument *
 /* Compares with the workload's reference: everywhere if that is quick, and else at the corners,
  * along the edges and at random. */
 void check_against_reference(const struct workload *workload, const struct problem *problem,
-                             const void *result);
+                             int index, const void *result);
 
 #endif

@@ -79,7 +79,7 @@ static void check_side(const struct side *side, const struct side *twin)
             die("%s has no reference, and no peer that does the same work", workload->name);
         void *result = side_read(side, i);
         if (workload->expect)
-            check_against_reference(workload, side->problem, result);
+            check_against_reference(workload, side->problem, i, result);
         if (twin) {
             void *twins = side_read(twin, i);
             check_against_peer(workload, argument, result, twins);

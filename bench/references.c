@@ -131,3 +131,31 @@ double expect_column_sum(const struct argument *args, const int64_t *at)
         sum += cell(&args[1], i, at[0]);
     return sum;
 }
+
+double expect_sum(const struct argument *args, const int64_t *at)
+{
+    (void)at;
+    double sum = 0;
+    for (int64_t i = 0; i < extent(&args[1], 0); i++)
+        sum += item(&args[1], i);
+    return sum;
+}
+
+double expect_dot(const struct argument *args, const int64_t *at)
+{
+    (void)at;
+    double sum = 0;
+    for (int64_t i = 0; i < extent(&args[1], 0); i++)
+        sum += item(&args[1], i) * item(&args[2], i);
+    return sum;
+}
+
+double expect_left_gradient(const struct argument *args, const int64_t *at)
+{
+    return expect_matmul_abt((const struct argument[]){args[0], args[2], args[4]}, at);
+}
+
+double expect_right_gradient(const struct argument *args, const int64_t *at)
+{
+    return expect_matmul_atb((const struct argument[]){args[1], args[3], args[2]}, at);
+}

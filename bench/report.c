@@ -93,7 +93,9 @@ static void add_rival(struct line *line, const struct row *row, const struct fig
 {
     line->cells[PEER] = row->measure == MEASURE_STEADY ? row->contest.rival->label : "compiler";
     line->cells[PEER_TIME] = amount(row, figures->rival);
-    line->cells[PEER_RATE] = rate(row, figures->work / figures->rival);
+    /* A limit on time beside another workload means that it does less. */
+    if (row->contest.goal != TIME_AT_MOST || !row->contest.rival->workload)
+        line->cells[PEER_RATE] = rate(row, figures->work / figures->rival);
     line->cells[RATIO] = row->contest.goal == TIME_AT_MOST
                              ? formatted("%.2fx time", 1 / figures->speed)
                              : formatted("%.2fx speed", figures->speed);

@@ -29,6 +29,8 @@ static const struct rival device_copy = {"device copy", &on_cuda, &copy};
 static const struct rival raw_vulkan = {"Vulkan", &on_vulkan};
 static const struct rival raw_opencl = {"OpenCL", &on_opencl};
 static const struct rival own_matmul = {"Weft matmul", .workload = &matmul};
+static const struct rival own_convolution = {"plain kernel", .workload = &convolution};
+static const struct rival own_sum = {"weft_reduce", .workload = &sum};
 static const struct rival own_cuda = {"Weft CUDA", .backend = "cuda"};
 static const struct rival unoptimized = {"unoptimized", .is_unoptimized = true};
 static const struct rival launches = {"launches"};
@@ -105,6 +107,16 @@ static const struct line library[] = {
     {"sort", &sort, {{"64M", &std_sort, 4}, {"256M", &cub, 0.6}}},
 };
 
+/* A sum reads half as much as a dot product. */
+static const struct line notation[] = {
+    {"einsum-matmul", &einsum_matmul, {{SQUARES, &own_matmul, 0.97}, {"4096", &own_matmul, 0.97}}},
+    {"einsum-gradients", &einsum_gradients,
+     {{SQUARES, &own_matmul, 2.6, TIME_AT_MOST}, {"4096", &own_matmul, 2.6, TIME_AT_MOST}}},
+    {"einsum-dot", &einsum_dot, {{"64M", &own_sum, 2.3, TIME_AT_MOST}, {"256M", &device_copy, 0.85}}},
+    {"einsum-convolution", &einsum_convolution,
+     {{"2048", &own_convolution, 0.97}, {"8192", &own_convolution, 0.97}}},
+};
+
 #define WARM {"1024", NULL, 5e-3, UNDER}
 
 static const struct line overheads[] = {
@@ -131,9 +143,9 @@ static const struct group {
     /* If not 0, Vulkan and OpenCL repeat CUDA's rows, and should reach this share of its speed. */
     double share_of_cuda;
 } groups[] = {
-    {"plain", plain, COUNT_OF(plain), 0.85},       {"loops", loops, COUNT_OF(loops)},
-    {"grouped", grouped, COUNT_OF(grouped), 0.8},  {"library", library, COUNT_OF(library), 0.7},
-    {"overheads", overheads, COUNT_OF(overheads)},
+    {"plain", plain, COUNT_OF(plain), 0.85},          {"loops", loops, COUNT_OF(loops)},
+    {"grouped", grouped, COUNT_OF(grouped), 0.8},     {"library", library, COUNT_OF(library), 0.7},
+    {"notation", notation, COUNT_OF(notation), 0.85}, {"overheads", overheads, COUNT_OF(overheads)},
 };
 
 static struct row make_row(const struct group *group, const struct line *line, enum backend backend)
@@ -160,8 +172,9 @@ static int list_rows(struct row *rows)
 
 const struct row *row_at(int index)
 {
-    static struct row rows[BACKEND_COUNT * (COUNT_OF(plain) + COUNT_OF(loops) + COUNT_OF(grouped) +
-                                            COUNT_OF(library) + COUNT_OF(overheads))];
+    static struct row
+        rows[BACKEND_COUNT * (COUNT_OF(plain) + COUNT_OF(loops) + COUNT_OF(grouped) +
+                              COUNT_OF(library) + COUNT_OF(notation) + COUNT_OF(overheads))];
     static int count;
     if (!count)
         count = list_rows(rows);

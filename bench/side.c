@@ -56,7 +56,8 @@ void side_load_kernel(struct side *side)
         return;
     const char *name = side->workload->name;
     side->module = weft_load(side->device, formatted("bench/kernels/%s.weft", name), NULL);
-    side->kernel = weft_kernel_get(side->module, name);
+    side->kernel =
+        weft_kernel_get(side->module, side->workload->kernel ? side->workload->kernel : name);
 }
 
 static struct peer_arg peer_argument(const struct peer *peer, const struct argument *argument)

@@ -255,6 +255,24 @@ static weft_status call_sort(weft_buffer *keys, const weft_buffer *unsorted)
     return weft_sort(keys);
 }
 
+/* d_a, d_b, d_c, a, b */
+static void prepare_gradients(struct problem *problem, const int64_t *size)
+{
+    weft_shape a = WEFT_SHAPE(size[0], size[2]), b = WEFT_SHAPE(size[2], size[1]);
+    add_output(problem, WEFT_F32, a);
+    add_output(problem, WEFT_F32, b);
+    add_floats(problem, WEFT_SHAPE(size[0], size[1]));
+    add_factors(problem, a, b, 2 * size[1]);
+}
+
+/* All terms are positive, so that a sum which loses its small ones is far out. */
+static void prepare_dot(struct problem *problem, const int64_t *size)
+{
+    add_output(problem, WEFT_F32, WEFT_SHAPE());
+    add_random(problem, WEFT_F32, WEFT_SHAPE(size[0]), 0, 1);
+    add_random(problem, WEFT_F32, WEFT_SHAPE(size[0]), 0, 1);
+}
+
 static void prepare_empty(struct problem *problem, const int64_t *size)
 {
     add_input(problem, WEFT_F32, WEFT_SHAPE(size[0]));
@@ -311,10 +329,18 @@ const struct workload
     inverse_3 = {"inverses", prepare_inverse_3, 1, 1e-5, RATE_BYTES, NULL, "7,1000,64K"},
     inverse_6 = {"inverses", prepare_inverse_6, 1, 1e-5, RATE_BYTES, NULL, "7,1000"},
     inverse_12 = {"inverses", prepare_inverse_12, 1, 1e-5, RATE_BYTES, NULL, "7,1000"},
-    sum = {"sum", prepare_sum, 1, 0, RATE_BYTES, .call = call_sum},
+    sum = {"sum", prepare_sum, 1, 0, RATE_BYTES, expect_sum, .call = call_sum},
     scan_u32 = {"scan_u32", prepare_words, 1, 0, RATE_BYTES, .call = call_scan},
     scan_f32 = {"scan_f32", prepare_scan_f32, 1, 0, RATE_BYTES, .call = call_scan},
     sort = {"sort", prepare_words, 1, 0, RATE_NONE, .call = call_sort, .reset = weft_copy},
+
+    einsum_matmul = {"notation", prepare_matmul, 3, 1e-5, RATE_FLOPS, expect_matmul,
+                     .kernel = "matmul"},
+    einsum_gradients = {"notation", prepare_gradients, 3, 1e-5, RATE_FLOPS, expect_left_gradient,
+                        .kernel = "matmul.grad", .expect_second = expect_right_gradient},
+    einsum_dot = {"notation", prepare_dot, 1, 1e-6, RATE_BYTES, expect_dot, .kernel = "dot"},
+    einsum_convolution = {"notation", prepare_convolution, 2, 2e-6, RATE_BYTES, expect_convolution,
+                          .kernel = "convolution"},
 
     empty = {"empty", prepare_empty, 1},
     replay = {"triad", prepare_triad, 1, 1e-6, .expect = expect_triad, .recorded_launches = 100},

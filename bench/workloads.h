@@ -20,20 +20,22 @@ struct workload {
     /* An element agrees if it is this near the right one, as a share of the largest. */
     double tolerance;
     enum rate rate;
-    reference *expect;       /* needed if some peer does other work */
-    const char *small_sizes; /* for the comparison with unoptimized code */
-    double outliers;         /* the share of elements that need not agree */
-    bool accumulates;        /* each launch adds to the outputs */
-    library_call *call;      /* in place of a kernel */
-    library_call *reset;     /* untimed, before each call, for work that is done in place */
-    int recorded_launches;   /* if not 0, one run is a replay of this many */
+    reference *expect;        /* needed if some peer does other work */
+    const char *small_sizes;  /* for the comparison with unoptimized code */
+    double outliers;          /* the share of elements that need not agree */
+    bool accumulates;         /* each launch adds to the outputs */
+    library_call *call;       /* in place of a kernel */
+    library_call *reset;      /* untimed, before each call, for work that is done in place */
+    int recorded_launches;    /* if not 0, one run is a replay of this many */
+    const char *kernel;       /* if it is not named as its file is */
+    reference *expect_second; /* for a second output */
 };
 
 extern const struct workload matmul, matmul_f64, matmul_abt, matmul_atb, matmul_add, matmul_batched,
     distances, min_plus, small_products, triad, brighten, transpose, stencil, diffusion,
     convolution, mandelbrot, black_scholes, row_sums, column_sums, nbody, csr, tree_sum,
     tiled_matmul, tiled_transpose, histogram, inverse_3, inverse_6, inverse_12, sum, scan_u32,
-    scan_f32, sort, empty, replay;
+    scan_f32, sort, einsum_matmul, einsum_gradients, einsum_dot, einsum_convolution, empty, replay;
 
 /* Only a peer has this one. Its size is in bytes. */
 extern const struct workload copy;

@@ -20,6 +20,12 @@ overlap_example = executable(
   launchers.process('overlap.weft'),
   dependencies: weft_dep,
 )
+fit_example = executable(
+  'fit',
+  'fit.c',
+  launchers.process('fit.weft', extra_args: 'gradient=mean_error.grad(slopes, shifts, weights)'),
+  dependencies: [weft_dep, cc.find_library('m')],
+)
 # This one has build files of its own too, as a user's project would.
 executable(
   'typed-matmul',

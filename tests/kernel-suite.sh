@@ -13,10 +13,10 @@ weft=$(realpath "$1")
 tests=$(dirname "$0")
 
 # These test the front end, or passes that do the same for every target.
-same_everywhere='errors|source|arithmetic/literals|types/(generics|names)|arrays/(rows|slices)'
+same_everywhere='errors|source|einsum/mistakes|arithmetic/literals|types/(generics|names)|arrays/(rows|slices)'
 same_everywhere+='|control/(order|switch)|faults/(assert|off_by_one|slices)|ranges/bounds'
 # On the CPU, these come down to loops of the operations that the others test.
-same_on_every_cpu='ranges|library/random|groups/(barriers|between_groups|faults|local_memory|shapes)'
+same_on_every_cpu='ranges|einsum|library/random|groups/(barriers|between_groups|faults|local_memory|shapes)'
 
 # Launches the examples' cases, and those of the files and folders that the pattern does not name.
 launch_all_but() {

@@ -50,19 +50,43 @@ static int lone_index(const struct equation *e, const struct expr *subscript, co
     return count == 1 ? found : -1;
 }
 
+/* As in `4 * i + k` for k in 0:4. */
+static bool is_digit_below(struct notation *n, const struct expr *subscript,
+                           const struct index *digit, struct slope higher)
+{
+    struct slope own;
+    return find_slope(n, subscript, digit->variable, &own) && is_number(own.step, 1) &&
+           has_fixed_range(n, digit) &&
+           is_at_least(n, higher.step, make_binary(n, OP_SUB, digit->hi, digit->lo));
+}
+
+bool settle_indexes(struct notation *n, const struct equation *e, const struct expr *subscript,
+                    bool *is_known)
+{
+    const struct index *found[2];
+    int count = 0;
+    for (int i = 0; i < e->indexes.count; i++)
+        if (!is_known[i] && uses(subscript, e->indexes.items[i].variable) && count++ < 2)
+            found[count - 1] = &e->indexes.items[i];
+    for (int i = 0; i < count && count <= 2; i++) {
+        struct slope slope;
+        if (!find_slope(n, subscript, found[i]->variable, &slope) ||
+            (count == 2 && !is_digit_below(n, subscript, found[!i], slope)))
+            continue;
+        rely_on_slope(n, found[i]->variable, slope);
+        is_known[found[0] - e->indexes.items] = is_known[found[count - 1] - e->indexes.items] =
+            true;
+        return true;
+    }
+    return !count;
+}
+
 bool is_scatter(struct notation *n, const struct equation *e)
 {
     bool is_known[MAX_STEP_INDEXES] = {0};
     int rank = target_of(e)->type->rank;
-    for (int turn = 0; turn < rank * rank; turn++) {
-        const struct expr *subscript = e->target->subscripts[turn % rank].start;
-        int i = lone_index(e, subscript, is_known);
-        struct slope slope;
-        if (i >= 0 && find_slope(n, subscript, e->indexes.items[i].variable, &slope)) {
-            rely_on_slope(n, e->indexes.items[i].variable, slope);
-            is_known[i] = true;
-        }
-    }
+    for (int turn = 0; turn < rank * rank; turn++)
+        settle_indexes(n, e, e->target->subscripts[turn % rank].start, is_known);
     for (int i = 0; i < e->indexes.count; i++)
         if (!is_known[i] && is_left(e, &e->indexes.items[i]))
             return true;

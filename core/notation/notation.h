@@ -105,7 +105,8 @@ bool find_slope(struct notation *n, const struct expr *x, const struct variable 
                 struct slope *out);
 /* Has a launch refused unless the step is positive. */
 void rely_on_slope(struct notation *n, const struct variable *index, struct slope slope);
-/* Its least and greatest values, as sizes, over the equation's ranges; false if they are unknown. */
+/* Its least and greatest values, as sizes, over the equation's ranges; false if they are unknown.
+ */
 bool find_span(struct notation *n, const struct equation *e, const struct expr *x,
                const struct expr **least, const struct expr **greatest);
 
@@ -118,6 +119,10 @@ const struct expr *length_of(struct notation *n, const struct index *index);
 const struct expr *extent_of(struct notation *n, const struct expr *array, int axis);
 /* Whether the target's subscripts, the ranges or the right side mention it. */
 bool equation_reads(const struct equation *e, const struct variable *variable);
+/* Whether the subscript's value tells those of its indexes that are not known; if so, they now are.
+ */
+bool settle_indexes(struct notation *n, const struct equation *e, const struct expr *subscript,
+                    bool *is_known);
 /* Whether two values of the left side's indexes may reach one element. */
 bool is_scatter(struct notation *n, const struct equation *e);
 /* Whether it reaches each element of its target once. */
@@ -159,6 +164,6 @@ void derive(struct notation *n);
 int program_size(struct notation *n, struct program *program, const struct expr *size);
 /* Gives its number. */
 int add_stage(struct notation *n, struct program *program, const struct equation *e,
-              enum stage_role role, bool is_grouped);
+              enum stage_role role, enum team team);
 
 #endif

@@ -126,17 +126,18 @@ static void add_step(struct notation *n, struct program *program, struct equatio
     order_indexes(n, &e);
     struct program_step step = {.total_type = e.term->type->scalar};
     for (int role = 0; role < STAGE_ROLE_COUNT; role++)
-        step.stages[role][false] = step.stages[role][true] = -1;
-    step.stages[STAGE_WHOLE][false] = add_stage(n, program, &e, STAGE_WHOLE, false);
+        for (int team = 0; team < TEAM_COUNT; team++)
+            step.stages[role][team] = -1;
+    step.stages[STAGE_WHOLE][TEAM_OF_ONE] = add_stage(n, program, &e, STAGE_WHOLE, TEAM_OF_ONE);
     VEC_EACH (index, &e.indexes)
         step.output_count += is_left(&e, index);
     if (can_split(n, &e, step.output_count) && has_room_to_split(program, &e)) {
         step.reduced_count = e.indexes.count - step.output_count;
         step.suits_groups = find_part(e.term, is_row_of_each_output, &e);
         /* No collective multiplies. */
-        for (int is_grouped = 0; is_grouped <= (e.reduction != OP_MUL); is_grouped++)
-            for (int role = !is_grouped; role < STAGE_ROLE_COUNT; role++)
-                step.stages[role][is_grouped] = add_stage(n, program, &e, role, is_grouped);
+        for (int team = 0; team < (e.reduction == OP_MUL ? 1 : TEAM_COUNT); team++)
+            for (int role = team ? STAGE_WHOLE : STAGE_PARTS; role < STAGE_ROLE_COUNT; role++)
+                step.stages[role][team] = add_stage(n, program, &e, role, team);
     }
     for (int i = 0; i < step.output_count + step.reduced_count; i++)
         step.lengths[i] = program_size(n, program, length_of(n, &e.indexes.items[i]));

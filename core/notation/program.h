@@ -6,9 +6,21 @@
 #include "lang/lang.h"
 
 enum {
-    MAX_STEP_INDEXES = 32,
-    STEP_GROUP_ITEMS = 256
+    MAX_STEP_INDEXES = 32
 };
+
+/* How many work-items share each total: one; a CPU's vector; or a GPU's group. */
+enum team {
+    TEAM_OF_ONE,
+    TEAM_OF_LANES,
+    TEAM_OF_THREADS,
+    TEAM_COUNT
+};
+
+static inline int team_size(enum team team)
+{
+    return 1 << 4 * team;
+}
 
 /* Where a launch finds one of a kernel's arguments. */
 struct supply {
@@ -37,10 +49,9 @@ enum stage_role {
 };
 
 struct program_step {
-    /* By role, and by whether a group shares each total; -1 if there is no such stage. */
-    int stages[STAGE_ROLE_COUNT][2];
-    int output_count, reduced_count; /* the second is 0 unless the step can be split */
-    int lengths[MAX_STEP_INDEXES];   /* sizes: the outputs', then the reduced indexes' */
+    int stages[STAGE_ROLE_COUNT][TEAM_COUNT]; /* -1 if there is no such */
+    int output_count, reduced_count;          /* the second is 0 unless the step can be split */
+    int lengths[MAX_STEP_INDEXES];            /* sizes: the outputs', then the reduced indexes' */
     enum scalar total_type;
     bool suits_groups; /* the last reduced index runs along memory, and outputs share no loads */
 };
@@ -53,7 +64,7 @@ struct program_array {
 
 /* Two sizes that must be equal, or one that must be positive. */
 struct program_check {
-    int size, other;    /* the second may be -1 */
+    int size, other;       /* the second may be -1 */
     const char *pieces[2]; /* of the message: what comes before each value */
 };
 

@@ -7,6 +7,7 @@ struct staging {
     struct program *program;
     struct equation e;
     struct function *kernel;
+    int team_size;
     VEC(const struct variable *) params;
     VEC(struct supply) supplies;
     VEC(struct extent_name) extent_names;
@@ -189,7 +190,8 @@ static void narrow_to_part(struct staging *s, const struct expr *part)
     }
 }
 
-static void add_axis(struct staging *s, const struct expr *lo, const struct expr *hi, int group_size)
+static void add_axis(struct staging *s, const struct expr *lo, const struct expr *hi,
+                     int group_size)
 {
     struct function *kernel = s->kernel;
     if (kernel->range_rank == MAX_RANK)
@@ -198,18 +200,17 @@ static void add_axis(struct staging *s, const struct expr *lo, const struct expr
     kernel->range[kernel->range_rank++] = (struct range_axis){is_number(lo, 0) ? NULL : lo, hi};
 }
 
-static void lay_out_range(struct staging *s, bool is_grouped)
+static void lay_out_range(struct staging *s)
 {
     struct notation *n = s->n;
     VEC_EACH (index, &s->outputs) {
         declare(s, index->variable, coordinate(s, INDEX_GLOBAL, s->kernel->range_rank));
         add_axis(s, index->lo, index->hi, 1);
     }
-    int items = is_grouped ? STEP_GROUP_ITEMS : 1;
-    if (is_grouped || !s->outputs.count)
-        add_axis(s, make_long(n, 0), make_long(n, items), items);
+    if (s->team_size > 1 || !s->outputs.count)
+        add_axis(s, make_long(n, 0), make_long(n, s->team_size), s->team_size);
     s->kernel->least_rank = s->kernel->greatest_rank = s->kernel->range_rank;
-    s->kernel->group_rank = is_grouped ? s->kernel->range_rank : 0;
+    s->kernel->group_rank = s->team_size > 1 ? s->kernel->range_rank : 0;
 }
 
 static const struct expr *identity(struct notation *n, enum op op, enum scalar type)
@@ -219,25 +220,56 @@ static const struct expr *identity(struct notation *n, enum op op, enum scalar t
     return make_number(n, type, op == OP_MIN ? __builtin_inf() : -__builtin_inf());
 }
 
-/* The items of a group take turns along the last index. */
+/* Runs `body` with the index at `offset` more than each `step`-th of its values below `hi`. */
+static const struct stmt *loop_over(struct staging *s, struct index index, int step,
+                                    const struct expr *offset, const struct stmt *body)
+{
+    struct notation *n = s->n;
+    struct variable *counter = make_variable(n, index.variable->name, index.variable->type);
+    counter->is_written = true;
+    const struct expr *at = make_read(n, counter);
+    const struct stmt *named = declaration(s, index.variable, make_binary(n, OP_ADD, at, offset));
+    struct stmt *loop = new_stmt(s, STMT_LOOP, make_binary(n, OP_LT, at, index.hi));
+    loop->body = block_of(s, (const struct stmt *[]){named, body}, 2);
+    loop->step = update(s, at, OP_ADD, make_long(n, step));
+    return block_of(s, (const struct stmt *[]){declaration(s, counter, index.lo), loop}, 2);
+}
+
+static const struct stmt *only_if(struct staging *s, const struct expr *condition,
+                                  const struct stmt *body)
+{
+    struct stmt *test = new_stmt(s, STMT_IF, condition);
+    test->body = body;
+    return condition ? test : body;
+}
+
+/* A team takes whole rows of values, with no test for each item, and then what is left. */
+static const struct stmt *share_out(struct staging *s, struct index index, const struct expr *item,
+                                    const struct stmt *body)
+{
+    struct notation *n = s->n;
+    const struct expr *left_over = make_binary(
+        n, OP_AND, make_binary(n, OP_SUB, index.hi, index.lo), make_long(n, s->team_size - 1));
+    const struct expr *rest =
+        make_binary(n, OP_MAX, make_binary(n, OP_SUB, index.hi, left_over), index.lo);
+    struct index rows = {index.variable, index.lo, plus(n, index.hi, 1 - s->team_size)};
+    const struct stmt *all[] = {
+        loop_over(s, rows, s->team_size, item, body),
+        declaration(s, index.variable, make_binary(n, OP_ADD, rest, item)),
+        only_if(s, make_binary(n, OP_LT, make_read(n, index.variable), index.hi), body),
+    };
+    return block_of(s, all, COUNT_OF(all));
+}
+
 static const struct stmt *loops_from(struct staging *s, int depth, const struct expr *total,
                                      const struct expr *item)
 {
-    struct notation *n = s->n;
     if (depth == s->reduced.count)
         return update(s, total, s->e.reduction, s->e.term);
-    const struct index *index = &s->reduced.items[depth];
-    bool is_shared = item && depth == s->reduced.count - 1;
-    struct variable *counter = make_variable(n, index->variable->name, index->variable->type);
-    counter->is_written = true;
-    const struct expr *at = make_read(n, counter);
-    const struct stmt *body[] = {declaration(s, index->variable, at),
-                                 loops_from(s, depth + 1, total, item)};
-    struct stmt *loop = new_stmt(s, STMT_LOOP, make_binary(n, OP_LT, at, index->hi));
-    loop->body = block_of(s, body, COUNT_OF(body));
-    loop->step = update(s, at, OP_ADD, make_long(n, is_shared ? STEP_GROUP_ITEMS : 1));
-    const struct expr *first = is_shared ? make_binary(n, OP_ADD, index->lo, item) : index->lo;
-    return block_of(s, (const struct stmt *[]){declaration(s, counter, first), loop}, 2);
+    const struct stmt *body = loops_from(s, depth + 1, total, item);
+    return item && depth == s->reduced.count - 1
+               ? share_out(s, s->reduced.items[depth], item, body)
+               : loop_over(s, s->reduced.items[depth], 1, make_long(s->n, 0), body);
 }
 
 static const struct expr *reduce(struct staging *s, const struct expr *item)
@@ -248,7 +280,8 @@ static const struct expr *reduce(struct staging *s, const struct expr *item)
         return e->term;
     struct variable *running = make_variable(n, "total", e->term->type);
     running->is_written = true;
-    const struct expr *total = declare(s, running, identity(n, e->reduction, e->term->type->scalar));
+    const struct expr *total =
+        declare(s, running, identity(n, e->reduction, e->term->type->scalar));
     const struct stmt *loops = loops_from(s, 0, total, item);
     VEC_PUSH(n->arena, &s->body, loops);
     if (!item)
@@ -283,35 +316,36 @@ static void write_body(struct staging *s, const struct expr *item)
     struct notation *n = s->n;
     const struct expr *value = reduce(s, item);
     value = declare(s, s->e.finish ? s->e.total : make_variable(n, "value", value->type), value);
-    const struct stmt *store = new_stmt(s, STMT_EXPR, storing(s, s->e.finish ? s->e.finish : value));
-    const struct expr *guard = make_and(
-        n, item ? make_binary(n, OP_EQ, item, make_long(n, 0)) : NULL, padding_test(n, s->e.target));
-    if (guard) {
-        struct stmt *test = new_stmt(s, STMT_IF, guard);
-        test->body = store;
-        store = test;
-    }
+    const struct stmt *store =
+        new_stmt(s, STMT_EXPR, storing(s, s->e.finish ? s->e.finish : value));
+    const struct expr *guard =
+        make_and(n, item ? make_binary(n, OP_EQ, item, make_long(n, 0)) : NULL,
+                 padding_test(n, s->e.target));
+    store = only_if(s, guard, store);
     VEC_PUSH(n->arena, &s->body, store);
 }
 
 int add_stage(struct notation *n, struct program *program, const struct equation *e,
-              enum stage_role role, bool is_grouped)
+              enum stage_role role, enum team team)
 {
     struct function *kernel = NEW(n->arena, struct function);
     const struct function *function = n->function;
-    *kernel = (struct function){function->name, e->at, type_void(), .inbounds = function->inbounds,
+    *kernel = (struct function){function->name,
+                                e->at,
+                                type_void(),
+                                .inbounds = function->inbounds,
                                 .nofuse = function->nofuse || e->must_repeat,
                                 .fastmath = function->fastmath && !e->must_repeat};
-    struct staging s = {n, program, *e, kernel};
+    struct staging s = {n, program, *e, kernel, team_size(team)};
     n->at = e->at;
     const struct variable *part = role == STAGE_WHOLE ? NULL : use_partials(&s, role);
     take_params(&s);
     VEC_EACH (index, &s.e.indexes)
         VEC_PUSH(n->arena, is_left(&s.e, index) ? &s.outputs : &s.reduced, *index);
-    lay_out_range(&s, is_grouped);
+    lay_out_range(&s);
     if (role == STAGE_PARTS)
         narrow_to_part(&s, make_read(n, part));
-    write_body(&s, is_grouped ? coordinate(&s, INDEX_LOCAL, kernel->range_rank - 1) : NULL);
+    write_body(&s, team ? coordinate(&s, INDEX_LOCAL, kernel->range_rank - 1) : NULL);
     kernel->params = s.params.items;
     kernel->param_count = s.params.count;
     kernel->extent_names = s.extent_names.items;

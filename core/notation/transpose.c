@@ -1,6 +1,6 @@
 /* Turns "add this term to the element that was read" into a reduction over that array's own
- * indexes. A subscript with one free index can stand on the left as it is. For one with several, or
- * with a wrapped or clamped edge, the axis gets a new index, and the subscript is solved for one of
+ * indexes. A subscript that reaches no element twice can stand on the left as it is. For a window,
+ * or a wrapped or clamped edge, the axis gets a new index, and the subscript is solved for one of
  * the old. Any other leaves a scatter. */
 #include "notation/derive.h"
 
@@ -173,14 +173,14 @@ static const struct expr *open_axis(struct transposing *t, int axis, const struc
     return place;
 }
 
-static bool solve_axis(struct transposing *t, int axis, const struct expr *extent)
+static void solve_axis(struct transposing *t, int axis, const struct expr *extent)
 {
     struct notation *n = t->n;
     struct edge_rule rule = edge_rule_of(n, t->subscripts[axis], extent);
     const struct expr *span[2];
     struct slope slope;
-    if (!find_span(n, &t->e, rule.inner, &span[0], &span[1]))
-        return false;
+    if (!choose_pivot(t, rule.inner) || !find_span(n, &t->e, rule.inner, &span[0], &span[1]))
+        return;
     struct index pivot = *choose_pivot(t, rule.inner);
     find_slope(n, rule.inner, pivot.variable, &slope);
     const struct expr *place = open_axis(t, axis, extent);
@@ -192,7 +192,6 @@ static bool solve_axis(struct transposing *t, int axis, const struct expr *exten
     } else {
         solve_for(t, pivot, slope, preimage(t, rule, place, span, extent));
     }
-    return true;
 }
 
 static void transpose_axis(struct transposing *t, int axis)
@@ -200,22 +199,23 @@ static void transpose_axis(struct transposing *t, int axis)
     struct notation *n = t->n;
     const struct expr *subscript = t->subscripts[axis];
     const struct expr *extent = extent_of(n, t->e.target->operands[0], axis);
-    int free_count = 0;
-    bool is_straight = false, has_varying_range = false;
+    bool is_known[MAX_STEP_INDEXES] = {0}, has_varying_range = false;
+    int left_count = 0;
     VEC_EACH (index, &t->e.indexes) {
+        is_known[index - t->e.indexes.items] = !is_free(t, index);
+        left_count += !is_free(t, index) || uses(subscript, index->variable);
         if (!is_free(t, index) || !uses(subscript, index->variable))
             continue;
-        struct slope slope;
-        is_straight = !free_count++ && find_slope(n, subscript, index->variable, &slope);
         has_varying_range |= !has_fixed_range(n, index);
-        t->is_in_range[axis] = subscript->variable && is_number(index->lo, 0) &&
-                               same_size(n, index->hi, extent);
+        t->is_in_range[axis] =
+            subscript->variable && is_number(index->lo, 0) && same_size(n, index->hi, extent);
     }
     if (has_varying_range) {
         const struct expr *earlier = t->guard;
         t->subscripts[axis] = add_index(n, &t->e, "s", make_long(n, 0), extent);
         t->guard = make_and(n, earlier, make_binary(n, OP_EQ, subscript, t->subscripts[axis]));
-    } else if (free_count && !is_straight) {
+    } else if (left_count + t->rank - axis - 1 > MAX_RANK ||
+               !settle_indexes(n, &t->e, subscript, is_known)) {
         solve_axis(t, axis, extent);
     }
     t->is_done[axis] = true;

@@ -61,7 +61,7 @@ static void check_inlined(struct arena *arena, void *context)
     if (!instance->program)
         pipeline_check(arena, instance->signature);
     for (int i = 0; instance->program && i < instance->program->steps.count; i++) {
-        int stage = instance->program->steps.items[i].stages[STAGE_WHOLE][false];
+        int stage = instance->program->steps.items[i].stages[STAGE_WHOLE][TEAM_OF_ONE];
         pipeline_check(arena, instance->stages[stage]->signature);
     }
 }

@@ -16,9 +16,12 @@ enum {
     ENOUGH_OUTPUTS_ON_GPU = 1 << 15,
     ENOUGH_OUTPUTS_ON_CPU = 1 << 12,
     LONG_REDUCTION = 1024,
-    LONG_ROW = STEP_GROUP_ITEMS / 2, /* that a group can share */
     VERY_FEW_OUTPUTS = 16,
-    ITEM_TRIPS = 256, /* of a part that one work-item takes */
+    ITEM_PART = 256,           /* terms, for a work-item by itself */
+    TEAM_PART = 1 << 14,       /* and for a team */
+    SMALL_TEAM_PART = 1 << 11, /* so that a launch of up to SMALL_LAUNCH terms still fills a GPU */
+    SMALL_LAUNCH = 1 << 25,
+    TEST_SCALE = ITEM_PART / 2, /* tests cut a reduction as if it were so much longer */
     MOST_PARTS = 1 << 14,
     MOST_PARTIALS = 1 << 20,
 };
@@ -152,12 +155,12 @@ static int64_t pieces_of(int64_t length, int64_t each)
 }
 
 /* Cuts the first indexes first, so that a part's rows stay long. Gives the number of parts. */
-static int64_t cut(struct walk *w, const struct program_step *step, int64_t wanted, bool is_grouped)
+static int64_t cut(struct walk *w, const struct program_step *step, int64_t wanted, enum team team)
 {
     int64_t parts = 1;
     for (int i = 0; i < step->reduced_count; i++) {
         int64_t length = size_at(w, step->lengths[step->output_count + i]);
-        int64_t unit = is_grouped && i == step->reduced_count - 1 ? STEP_GROUP_ITEMS : 1;
+        int64_t unit = i == step->reduced_count - 1 ? team_size(team) : 1;
         w->spans[i] = unit * pieces_of(pieces_of(length, wanted / parts), unit);
         w->counts[i] = pieces_of(length, w->spans[i]);
         parts *= w->counts[i];
@@ -165,23 +168,27 @@ static int64_t cut(struct walk *w, const struct program_step *step, int64_t want
     return parts;
 }
 
-static bool can_group(const struct walk *w, const struct program_step *step)
+/* The device's kind of team, if the step has that, and a row of this length keeps it busy. */
+static enum team team_for(const struct walk *w, const struct program_step *step, int64_t row)
 {
-    int most = w->stepper->target->max_group_items;
-    return step->stages[STAGE_WHOLE][true] >= 0 && (!most || most >= STEP_GROUP_ITEMS);
+    const struct target *target = w->stepper->target;
+    enum team team = target->model == TARGET_THREADS ? TEAM_OF_THREADS : TEAM_OF_LANES;
+    bool fits = !target->max_group_items || target->max_group_items >= team_size(team);
+    return fits && step->stages[STAGE_WHOLE][team] >= 0 && 2 * row >= team_size(team) ? team
+                                                                                      : TEAM_OF_ONE;
 }
 
 static weft_status launch_in_parts(struct walk *w, const struct program_step *step, int64_t parts,
-                                   bool is_grouped)
+                                   enum team team)
 {
     weft_shape shape = {1 + step->output_count, {parts}};
     for (int i = 0; i < step->output_count; i++)
         shape.extents[1 + i] = size_at(w, step->lengths[i]);
-    bool groups_combine = can_group(w, step) && parts >= LONG_ROW &&
-                          product_of(w, step->lengths, step->output_count) < LONG_REDUCTION;
+    bool are_few = product_of(w, step->lengths, step->output_count) < (double)parts;
+    enum team combiners = are_few ? team_for(w, step, parts) : TEAM_OF_ONE;
     w->partials = make_buffer(w, handle_of(type_scalar(step->total_type)), &shape, false);
-    bool failed = !w->partials || launch_stage(w, step->stages[STAGE_PARTS][is_grouped]) ||
-                  launch_stage(w, step->stages[STAGE_COMBINE][groups_combine]);
+    bool failed = !w->partials || launch_stage(w, step->stages[STAGE_PARTS][team]) ||
+                  launch_stage(w, step->stages[STAGE_COMBINE][combiners]);
     drop(w, w->partials);
     return failed ? error_status() : WEFT_OK;
 }
@@ -190,25 +197,24 @@ static weft_status take_step(struct walk *w, const struct program_step *step)
 {
     const int *reduced = step->lengths + step->output_count;
     double outputs = product_of(w, step->lengths, step->output_count);
-    double work = product_of(w, reduced, step->reduced_count);
+    double terms = product_of(w, reduced, step->reduced_count) *
+                   (w->stepper->optimization == OPTIMIZE_REGARDLESS ? TEST_SCALE : 1);
     bool is_gpu = w->stepper->target->model == TARGET_THREADS && w->stepper->capacity.units;
-    /* Tests cut even the shortest. */
-    double scale = w->stepper->optimization == OPTIMIZE_REGARDLESS ? ITEM_TRIPS / 2 : 1;
     if (!outputs)
         return WEFT_OK;
     if (outputs >= (is_gpu ? ENOUGH_OUTPUTS_ON_GPU : ENOUGH_OUTPUTS_ON_CPU) ||
-        work * scale < LONG_REDUCTION || !step->reduced_count)
-        return launch_stage(w, step->stages[STAGE_WHOLE][false]);
-    bool is_grouped = can_group(w, step) && size_at(w, reduced[step->reduced_count - 1]) >= LONG_ROW &&
-                      (step->suits_groups || outputs < VERY_FEW_OUTPUTS);
-    /* A GPU needs short parts to be filled by a small launch. */
-    double each = !is_grouped                           ? ITEM_TRIPS
-                  : is_gpu && outputs * work < (1 << 25) ? 8 * STEP_GROUP_ITEMS
-                                                         : 64 * STEP_GROUP_ITEMS;
-    double wanted = fmin(ceil(work * scale / each), fmin(MOST_PARTS, MOST_PARTIALS / outputs));
-    int64_t parts = cut(w, step, (int64_t)wanted, is_grouped);
-    return parts > 1 ? launch_in_parts(w, step, parts, is_grouped)
-                     : launch_stage(w, step->stages[STAGE_WHOLE][is_grouped]);
+        terms < LONG_REDUCTION || !step->reduced_count)
+        return launch_stage(w, step->stages[STAGE_WHOLE][TEAM_OF_ONE]);
+    enum team team = step->suits_groups || outputs < VERY_FEW_OUTPUTS
+                         ? team_for(w, step, size_at(w, reduced[step->reduced_count - 1]))
+                         : TEAM_OF_ONE;
+    double each = !team                                      ? ITEM_PART
+                  : is_gpu && outputs * terms < SMALL_LAUNCH ? SMALL_TEAM_PART
+                                                             : TEAM_PART;
+    double wanted = fmin(ceil(terms / each), fmin(MOST_PARTS, MOST_PARTIALS / outputs));
+    int64_t parts = cut(w, step, (int64_t)wanted, team);
+    return parts > 1 ? launch_in_parts(w, step, parts, team)
+                     : launch_stage(w, step->stages[STAGE_WHOLE][team]);
 }
 
 static weft_status take_all(struct walk *w)

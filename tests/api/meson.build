@@ -5,6 +5,7 @@ api_tests = executable(
   'cache.c',
   'cxx.cpp',
   'device.c',
+  'einsum.c',
   'groups.c',
   'large.c',
   'launch.c',

@@ -228,7 +228,7 @@ def test_a_gradient_has_atomics_only_where_it_must():
         arrays = case.known | {f"d_{output}": y for output, y in case.outputs.items()}
         wanted = parameters(weft.load(SOURCE)[name].grad())
         words = [f"{n}={np.asarray(x).tolist()}" for n, x in arrays.items() if n in wanted]
-        return "atomic" in emitted(f"{name}.grad", "--target", "check", *words)
+        return "atomic d_" in emitted(f"{name}.grad", "--target", "check", *words)
 
     small = [name for name in CASES if name not in ("dot", "tall", "nearest")]
     assert [name for name in small if has_atomics(name)] == ["gather", "sparse"]
