@@ -53,7 +53,9 @@ const struct expr *check_reduction(struct checker *c, const struct node *node)
     return expr_variable(c, total->at, total);
 }
 
-static void check_right(struct checker *c, const struct node *node, struct equation *equation)
+/* Gives its type. */
+static const struct type *check_right(struct checker *c, const struct node *node,
+                                      struct equation *equation)
 {
     const struct type *wanted = equation->target ? equation->target->type : NULL;
     if (node->kind == NODE_REDUCE) {
@@ -64,12 +66,10 @@ static void check_right(struct checker *c, const struct node *node, struct equat
     const struct expr *value =
         check_scalar(c, node->kind == NODE_REDUCE ? node->children[0] : node);
     c->equation = NULL;
-    if (!equation->term) {
-        equation->term = as_accumulated(c, value, wanted);
-        equation->total = NULL;
-    } else {
-        equation->finish = as_accumulated(c, value, wanted);
-    }
+    value = as_accumulated(c, value, wanted);
+    equation->total = equation->term ? equation->total : NULL;
+    *(equation->term ? &equation->finish : &equation->term) = value;
+    return value->type;
 }
 
 static const struct expr *check_left(struct checker *c, const struct node *node)
@@ -95,28 +95,33 @@ static void define_array(struct checker *c, const struct node *node, const struc
     equation->target = check_left(c, node->children[0]);
 }
 
+/* For `-=`. */
+static void negate(struct checker *c, struct equation *equation, const struct type *type)
+{
+    if (!equation->finish && equation->reduction != OP_ADD) {
+        struct variable total = {"total", equation->at, type};
+        equation->total = arena_copy(c->arena, &total, sizeof total);
+        equation->finish = expr_variable(c, equation->at, equation->total);
+    }
+    const struct expr **value = equation->finish ? &equation->finish : &equation->term;
+    *value = &expr_op(c, equation->at, OP_NEG, type->scalar, value, 1)->expr;
+}
+
 static struct equation check_equation(struct checker *c, const struct node *node)
 {
     struct equation equation = {node->token->at, .adds = node->op != OP_EQ, .reduction = OP_ADD};
     const struct node *declared = node->symbol ? node->symbol->type->children[0] : NULL;
+    bool is_inferred = declared && declared->kind == NODE_TYPE_AUTO;
     check_indexes(c, node, &equation);
     if (!declared)
         equation.target = check_left(c, node->children[0]);
-    else if (declared->kind != NODE_TYPE_AUTO)
+    else if (!is_inferred)
         define_array(c, node, check_value_type(c, declared), &equation);
-    check_right(c, node->children[1], &equation);
-    const struct expr **value =
-        equation.finish || equation.reduction != OP_ADD ? &equation.finish : &equation.term;
-    if (!equation.target)
-        define_array(c, node, (*value ? *value : equation.term)->type, &equation);
-    if (node->op != OP_SUB)
-        return equation;
-    if (!*value) {
-        struct variable total = {"total", equation.at, equation.term->type};
-        equation.total = arena_copy(c->arena, &total, sizeof total);
-        *value = expr_variable(c, equation.at, equation.total);
-    }
-    *value = &expr_op(c, equation.at, OP_NEG, (*value)->type->scalar, value, 1)->expr;
+    const struct type *type = check_right(c, node->children[1], &equation);
+    if (is_inferred)
+        define_array(c, node, type, &equation);
+    if (node->op == OP_SUB)
+        negate(c, &equation, type);
     return equation;
 }
 

@@ -148,13 +148,12 @@ const struct expr *make_binary(struct notation *n, enum op op, const struct expr
 {
     bool compares = op_table[op].form == FORM_COMPARE;
     return make_op(n, op, compares ? SCALAR_BOOL : type_element(a->type)->scalar,
-                   (const struct expr *[]){a, b, NULL});
+                   (const struct expr *[]){a, b, b});
 }
 
 const struct expr *make_negation(struct notation *n, const struct expr *x)
 {
-    return make_op(n, OP_NEG, type_element(x->type)->scalar,
-                   (const struct expr *[]){x, NULL, NULL});
+    return make_op(n, OP_NEG, type_element(x->type)->scalar, (const struct expr *[]){x, x, x});
 }
 
 const struct expr *make_conversion(struct notation *n, const struct expr *x, enum scalar type)
@@ -166,7 +165,7 @@ const struct expr *make_conversion(struct notation *n, const struct expr *x, enu
         x = make_conversion(n, x, working_scalar(x->type));
     if (type == SCALAR_BOOL)
         return make_binary(n, OP_NE, x, make_number(n, working_scalar(x->type), 0));
-    return make_op(n, OP_CONVERT, type, (const struct expr *[]){x, NULL, NULL});
+    return make_op(n, OP_CONVERT, type, (const struct expr *[]){x, x, x});
 }
 
 const struct expr *make_spread(struct notation *n, const struct expr *x, const struct type *like)

@@ -71,8 +71,8 @@ static void add_procedure_call(struct deriving *d, struct stmt stmt, stmt_list *
         if (is_writable(call->callee->params[i]) && has_floats(call->operands[i]->type))
             vary(d, call->operands[i]);
     if (has_floats(call->type)) {
-        struct variable *tangent =
-            pair_with_tangent(d, stmt.variable ? stmt.variable : make_variable(n, "unused", call->type));
+        struct variable *tangent = pair_with_tangent(
+            d, stmt.variable ? stmt.variable : make_variable(n, "unused", call->type));
         tangent->is_written = true;
         add_stmt(n, out, (struct stmt){STMT_DECLARE, stmt.at, .variable = tangent});
         d_result = make_read(n, tangent);
@@ -140,8 +140,11 @@ static const struct stmt *derived_block(struct deriving *d, const struct stmt *s
     if (!stmt)
         return NULL;
     stmt_list list = {0};
-    add_statement(d, stmt, &list);
-    return stmt->kind == STMT_BLOCK ? list.items[0] : make_block(d->t.n, &list);
+    if (stmt->kind != STMT_BLOCK)
+        add_statement(d, stmt, &list);
+    for (int i = 0; stmt->kind == STMT_BLOCK && i < stmt->child_count; i++)
+        add_statement(d, stmt->children[i], &list);
+    return make_block(d->t.n, &list);
 }
 
 static void add_compound(struct deriving *d, struct stmt stmt, stmt_list *out)
@@ -205,9 +208,8 @@ static const struct stmt *derived_body(struct deriving *d, const bool *varies)
     return make_block(d->t.n, &list);
 }
 
-static const struct function *make_tangent_function(struct notation *n,
-                                                    const struct function *function,
-                                                    const bool *varies)
+static const struct function *
+make_tangent_function(struct notation *n, const struct function *function, const bool *varies)
 {
     struct deriving d = {{n, .is_library = function->is_library}, function};
     variable_list params = {0};

@@ -54,7 +54,8 @@ static void check_operand(struct arena *arena, const weft_operand *operand)
                    name);
 }
 
-/* As a literal would, a float yields to the buffers' floats, and an integer is an int if it fits. */
+/* As a literal would, a float yields to the buffers' floats, and an integer is an int if it fits.
+ */
 static enum scalar number_type(const struct evaluation *e, const weft_arg *number)
 {
     if (number->kind == WEFT_ARG_SIGNED)
@@ -102,9 +103,9 @@ static weft_module *module_for(weft_device *device, const char *source)
             return kept->module;
     size_t bytes = strlen(source) + 1;
     struct kept_formula *kept = host_allocate(sizeof *kept + bytes);
-    weft_module *module =
-        kept ? module_parse(device, "<operands>", source, &(struct preprocess_options){.is_formula = true})
-             : NULL;
+    weft_module *module = kept ? module_parse(device, "<operands>", source,
+                                              &(struct preprocess_options){.is_formula = true})
+                               : NULL;
     if (!module) {
         free(kept);
         return NULL;
@@ -120,7 +121,7 @@ static weft_module *module_for(weft_device *device, const char *source)
 static void evaluate(struct arena *arena, void *context)
 {
     struct evaluation *e = context;
-    for (; e->operands && e->operands[e->count].name; e->count++) {
+    for (; e->operands[e->count].name; e->count++) {
         if (e->count == MAX_KERNEL_PARAMS)
             arena_fail(arena, WEFT_ERROR_ARGUMENT, "einsum: too many operands: the limit is %d",
                        MAX_KERNEL_PARAMS);
@@ -145,7 +146,7 @@ weft_buffer *weft_einsum(weft_device *device, const char *formula, const weft_op
         error_set(WEFT_ERROR_ARGUMENT, "weft_einsum: the formula is NULL");
         return NULL;
     }
-    struct evaluation e = {device, formula, operands};
+    struct evaluation e = {device, formula, operands ? operands : &(weft_operand){0}};
     struct arena arena = {0};
     arena_try(&arena, evaluate, &e);
     arena_free(&arena);
