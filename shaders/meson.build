@@ -38,6 +38,7 @@ shader_files += files(
 shader_files += files(
   'weft/linalg.weft',
   'weft/linalg/build.weft',
+  'weft/linalg/changes.weft',
   'weft/linalg/cholesky.weft',
   'weft/linalg/common.weft',
   'weft/linalg/eigh.weft',

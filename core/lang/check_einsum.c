@@ -75,6 +75,9 @@ static const struct type *check_right(struct checker *c, const struct node *node
 static const struct expr *check_left(struct checker *c, const struct node *node)
 {
     const struct node *root = place_root(node);
+    if (root && c->unit->module.is_formula && !place_is_writable(c, node))
+        FAIL(c, root, "the operand '%s' is read-only; give the result a new name",
+             root->token->text);
     if (root)
         place_write(c, node);
     const struct expr *target = check_expr(c, node);

@@ -87,11 +87,17 @@ void function_start(struct checker *c)
     }
     c->function = NEW(c->arena, struct function);
     *c->function = (struct function){
-        decl->token->text,          decl->token->at,
-        .extent_names = names,      .extent_name_count = decl->extents.count,
-        .inbounds = decl->inbounds, .nofuse = decl->nofuse,
-        .fastmath = decl->fastmath, .least_rank = 1,
-        .greatest_rank = MAX_RANK,  .is_library = decl->symbol->is_library,
+        decl->token->text,
+        decl->token->at,
+        .extent_names = names,
+        .extent_name_count = decl->extents.count,
+        .inbounds = decl->inbounds,
+        .nofuse = decl->nofuse,
+        .fastmath = decl->fastmath,
+        .least_rank = 1,
+        .greatest_rank = MAX_RANK,
+        .is_library = decl->symbol->is_library,
+        .origin = {c->unit, decl, c->generics},
     };
 }
 

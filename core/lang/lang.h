@@ -63,8 +63,9 @@ typedef VEC(const char *) name_list;
 /* The names that the module itself gives to types with no generics, in order. */
 name_list unit_type_names(struct arena *arena, const struct unit *unit);
 
-/* The kernel that "name" or "name<float, G = 128>" means, or a derivative such as "name.grad(a)". Fills `generics`, of MAX_GENERICS, with
- * those given. Fails with WEFT_ERROR_ARGUMENT, listing the kernels, if there is none. */
+/* The kernel that "name" or "name<float, G = 128>" means, or a derivative such as "name.grad(a)".
+ * Fills `generics`, of MAX_GENERICS, with those given. Fails with WEFT_ERROR_ARGUMENT, listing the
+ * kernels, if there is none. */
 const struct kernel_info *unit_find_kernel(struct arena *arena, struct unit *unit, const char *text,
                                            struct generic_value *generics);
 /* The value type that "Particle", "Pair<float>" or "f32" means. */
@@ -86,6 +87,9 @@ void kernel_infer(const struct kernel_info *kernel, const struct actual *actuals
 const struct function *kernel_instantiate(struct arena *arena, struct unit *unit,
                                           const struct kernel_info *kernel,
                                           struct generic_value *generics);
+
+/* A library's own derivative of its function, weft_change_in_NAME; or NULL. */
+const struct function *function_change_rule(struct arena *arena, const struct function *function);
 
 bool unit_has_function(const struct unit *unit, const char *name);
 /* The ordinary function `name`, or NULL. If it is generic, its one generic is `type`. */

@@ -59,6 +59,32 @@ static bool ends_statement(const struct token *token)
     return token->kind == TOKEN_END || token_is(token, ";");
 }
 
+static bool has_one_argument(const struct token *token)
+{
+    for (int depth = 0; !ends_statement(token) && !(depth == 1 && token_is(token, ",")); token++)
+        if (!(depth += token_is(token, "(") + token_is(token, "[") - token_is(token, ")") -
+                       token_is(token, "]")))
+            return true;
+    return false;
+}
+
+/* Catches NumPy's ways of saying it. */
+static void reject_foreign_forms(struct parser *p)
+{
+    static const char *const words[][2] = {
+        {"sum", "@sum(...)"},      {"prod", "@product(...)"}, {"product", "@product(...)"},
+        {"mean", "@sum(...) / n"}, {"min", "@min(...)"},      {"max", "@max(...)"},
+    };
+    for (const struct token *token = p->token; !ends_statement(token); token++) {
+        if (token_is(token, "->"))
+            fail_at(p->arena, token->at, "write a formula, such as 'c[i, j] = a[i, k] * b[k, j]'");
+        for (int i = 0; i < COUNT_OF(words); i++)
+            if (token_is(token, words[i][0]) && token_is(token + 1, "(") &&
+                !scope_word(p, token)->symbol && has_one_argument(token + 1))
+                fail_at(p->arena, token->at, "to reduce over an index, write '%s'", words[i][1]);
+    }
+}
+
 /* Those that @over names, which may hide other names, and the unknown names in subscripts. */
 static index_list declare_indexes(struct parser *p)
 {
@@ -215,6 +241,7 @@ static bool has_sign(const struct token *token)
 /* statement = equation | type name extents */
 static const struct node *parse_statement(struct parser *p)
 {
+    reject_foreign_forms(p);
     bool declares = at_new_name(p);
     if (!starts_type(p, p->token) || has_sign(p->token))
         return parse_equation(p, declares);

@@ -215,6 +215,11 @@ struct function {
     const struct stmt *body;
     const struct einsum *einsum; /* if it is not NULL, the body is empty */
     bool is_library;
+    struct { /* the front end's own */
+        struct unit *unit;
+        const struct decl *decl;
+        const struct generic_value *generics;
+    } origin;
     /* If it has any, it takes and gives only scalars, and `generics` has the instance's. */
     const struct native_body *natives;
     int native_count;

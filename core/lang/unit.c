@@ -1,5 +1,6 @@
 /* The front end's entry points. Each starts a request of its own on the parsed module. */
 #include "lang/checker.h"
+#include "lang/parser.h"
 
 #include <string.h>
 
@@ -318,6 +319,21 @@ const struct function *kernel_instantiate(struct arena *arena, struct unit *unit
 {
     struct root root;
     return instantiate(start(&root, arena, unit), kernel->decl, generics, (struct location){0})
+        ->function;
+}
+
+const struct function *function_change_rule(struct arena *arena, const struct function *function)
+{
+    struct unit *unit = function->origin.unit;
+    const char *name = arena_format(arena, "weft_change_in_%s", function->name);
+    const struct word *word = map_get(&unit->module.words, name, strlen(name));
+    int count = function->origin.decl->generics.count;
+    if (!function->is_library || !word || word->symbol->decl->generics.count != count)
+        return NULL;
+    struct generic_value *generics =
+        arena_copy(arena, function->origin.generics, (size_t)count * sizeof *generics);
+    struct root root;
+    return instantiate(start(&root, arena, unit), word->symbol->decl, generics, function->at)
         ->function;
 }
 

@@ -45,8 +45,8 @@ static struct equation add_total(struct notation *n, const struct equation *like
     return e;
 }
 
-static const struct expr *count_where(struct notation *n, const struct equation *e, const char *name,
-                                      const struct expr *condition)
+static const struct expr *count_where(struct notation *n, const struct equation *e,
+                                      const char *name, const struct expr *condition)
 {
     enum scalar type = e->term->type->scalar;
     const struct expr *one = make_guarded(n, condition, make_number(n, type, 1));
@@ -89,6 +89,7 @@ static void add_links(struct chaining *c, struct equation e)
                                             : link_extreme(n, total));
     struct equation last = over_left(
         n, &e, e.target, e.finish ? substitute(n, e.finish, e.total, total.target) : total.target);
+    last.term = make_guarded(n, padding_test(n, e.target), last.term);
     last.adds = e.adds;
     add_plain_link(c, last);
 }
@@ -160,7 +161,7 @@ struct chain chain_make(struct notation *n)
 const struct expr *weighted(struct notation *n, const struct link *link, const struct expr *change)
 {
     if (link->weight)
-        change = make_binary(n, OP_MUL, change,
-                             make_conversion(n, link->weight, change->type->scalar));
+        change =
+            make_binary(n, OP_MUL, change, make_conversion(n, link->weight, change->type->scalar));
     return make_guarded(n, link->guard, change);
 }

@@ -8,13 +8,15 @@
 
 struct tangents {
     struct notation *n;
-    struct map variables;                 /* from each that varies to its tangent */
-    const struct expr *access, *seed;     /* or else the one access that varies, and its tangent */
+    struct map variables;             /* from each that varies to its tangent */
+    const struct expr *access, *seed; /* or else the one access that varies, and its tangent */
     bool is_library;
 };
 
 /* tangent.c */
 bool has_floats(const struct type *type);
+/* Whether it is an operation whose slope is infinite or NaN somewhere. */
+bool may_be_steep(const struct expr *x);
 const struct variable *tangent_variable(const struct tangents *t, const struct variable *variable);
 /* It has the type of `x`. NULL stands for zero. */
 const struct expr *tangent_of(struct tangents *t, const struct expr *x);

@@ -147,17 +147,43 @@ static const struct expr *seed_for(struct notation *n, const struct expr *access
     const struct expr *on_diagonal = NULL;
     for (int axis = 0; axis < rank; axis++) {
         const struct subscript *both = fill.target->subscripts + axis;
-        on_diagonal = make_and(n, on_diagonal, make_binary(n, OP_EQ, both->start, both[rank].start));
+        on_diagonal =
+            make_and(n, on_diagonal, make_binary(n, OP_EQ, both->start, both[rank].start));
         row[axis] = (struct subscript){.start = opening->picks[axis], .at = n->at};
         row[rank + axis] = (struct subscript){.is_slice = true, .at = n->at};
     }
     fill.term = make_conversion(n, on_diagonal, fill.term->type->scalar);
     add_equation(n, fill);
     const struct expr *whole = make_read(n, identity);
-    struct expr *slice = make_expr(
-        n, EXPR_SUBSCRIPT, type_view(n->arena, element, rank, access->type->shape, true), &whole, 1);
+    struct expr *slice =
+        make_expr(n, EXPR_SUBSCRIPT, type_view(n->arena, element, rank, access->type->shape, true),
+                  &whole, 1);
     slice->subscripts = row;
     return slice;
+}
+
+static bool holds_floats(const struct expr *x, const void *context)
+{
+    (void)context;
+    return x->kind == EXPR_VARIABLE && has_floats(x->type);
+}
+
+static bool may_blow_up(const struct expr *x, const void *context)
+{
+    if (x->kind == EXPR_OP && x->op == OP_DIV)
+        return find_part(x->operands[1], holds_floats, context);
+    return x->kind == EXPR_CALL || may_be_steep(x);
+}
+
+/* An element that has no weight passes nothing on, even through an infinite slope. */
+static const struct expr *chained(struct notation *n, const struct expr *d_target,
+                                  const struct expr *partial, enum scalar type)
+{
+    const struct expr *product = make_binary(n, OP_MUL, make_conversion(n, d_target, type),
+                                             make_conversion(n, partial, type));
+    return find_part(partial, may_blow_up, NULL)
+               ? make_guarded(n, make_conversion(n, d_target, SCALAR_BOOL), product)
+               : product;
 }
 
 static void reverse_access(struct reversal *r, const struct link *link, const struct expr *d_target,
@@ -177,9 +203,7 @@ static void reverse_access(struct reversal *r, const struct link *link, const st
     const struct variable *variable = whole_of(access.x)->variable;
     e.target = make_element(n, writable_adjoint(r, variable), opening.subscripts);
     enum scalar type = scalar_common(partial->type->scalar, e.target->type->scalar);
-    e.term = weighted(n, link,
-                      make_binary(n, OP_MUL, make_conversion(n, d_target, type),
-                                  make_conversion(n, partial, type)));
+    e.term = weighted(n, link, chained(n, d_target, partial, type));
     contribute(r, variable, transposed(n, e, &link->e, access.is_conditional));
 }
 
@@ -208,7 +232,8 @@ static void reverse_link(struct reversal *r, const struct link *link)
     if (e->adds || !is_written_before(r, link))
         return;
     /* What this link overwrote has no effect. */
-    const struct expr *gone = make_like(n, e->target, make_read(n, writable_adjoint(r, target_of(e))));
+    const struct expr *gone =
+        make_like(n, e->target, make_read(n, writable_adjoint(r, target_of(e))));
     add_equation(n, over_left(n, e, gone, make_zero(n, gone->type)));
 }
 

@@ -169,6 +169,14 @@ static const struct expr *coefficient(struct notation *n, const struct expr *x,
                            : make_binary(n, OP_MUL, x->operands[0], b);
 }
 
+static bool is_positive(const struct notation *n, const struct expr *step)
+{
+    VEC_EACH (known, &n->requirements)
+        if (!known->other && same_expr(known->size, step))
+            return true;
+    return step->kind == EXPR_CONSTANT;
+}
+
 bool find_slope(struct notation *n, const struct expr *x, const struct variable *index,
                 struct slope *out)
 {
@@ -179,16 +187,13 @@ bool find_slope(struct notation *n, const struct expr *x, const struct variable 
                                                   : step->kind == EXPR_OP && step->op == OP_NEG;
     *out = (struct slope){is_falling ? make_negation(n, step) : step,
                           substitute(n, x, index, make_long(n, 0)), is_falling};
-    return true;
+    return !n->is_normalized || is_positive(n, out->step);
 }
 
 void rely_on_slope(struct notation *n, const struct variable *index, struct slope slope)
 {
-    if (slope.step->kind == EXPR_CONSTANT)
+    if (is_positive(n, slope.step))
         return;
-    VEC_EACH (known, &n->requirements)
-        if (!known->other && same_expr(known->size, slope.step))
-            return;
     const char *words = arena_format(
         n->arena, "the factor of the index %s in a subscript must be positive, but is ",
         index->name);

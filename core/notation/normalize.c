@@ -7,6 +7,19 @@ struct origin {
     const struct expr *starts[MAX_RANK];
 };
 
+/* A subscript that was shifted stays so, if only by 0, since that decides how it gives a range. */
+static const struct expr *shifted_by(struct notation *n, const struct expr *x,
+                                     const struct expr *origin)
+{
+    const struct expr *made = make_binary(n, OP_SUB, x, origin);
+    if (made->kind != EXPR_VARIABLE)
+        return made;
+    struct expr *sum =
+        make_expr(n, EXPR_OP, made->type, (const struct expr *[]){made, make_long(n, 0)}, 2);
+    sum->op = OP_ADD;
+    return sum;
+}
+
 static const struct expr *shift_to_origin(struct notation *n, const struct expr *x, void *origins)
 {
     if (x->kind == EXPR_SHAPE)
@@ -23,10 +36,28 @@ static const struct expr *shift_to_origin(struct notation *n, const struct expr 
         const struct expr **ends[] = {&each[axis].start, &each[axis].stop};
         for (int i = 0; i < COUNT_OF(ends); i++)
             if (*ends[i] && !is_number(origin->starts[axis], 0))
-                *ends[i] = make_binary(n, OP_SUB, *ends[i], origin->starts[axis]);
+                *ends[i] = shifted_by(n, *ends[i], origin->starts[axis]);
     }
     shifted->subscripts = each;
     return shifted;
+}
+
+/* A size_t makes `i - s` unsigned, but in 64 bits that is the same sum. */
+static const struct expr *make_signed(struct notation *n, const struct expr *x, void *context)
+{
+    bool is_to_long =
+        x->kind == EXPR_OP && x->op == OP_CONVERT && x->type == type_scalar(SCALAR_I64);
+    const struct expr *inner = is_to_long ? x->operands[0] : NULL;
+    if (!inner || inner->kind != EXPR_OP || inner->type != type_scalar(SCALAR_U64))
+        return NULL;
+    const struct expr *const *parts = inner->operands;
+    if (inner->op == OP_CONVERT && parts[0]->type == x->type)
+        return rewrite(n, parts[0], make_signed, context);
+    if (inner->op != OP_ADD && inner->op != OP_SUB && inner->op != OP_MUL)
+        return NULL;
+    return make_binary(n, inner->op,
+                       rewrite(n, make_conversion(n, parts[0], SCALAR_I64), make_signed, context),
+                       rewrite(n, make_conversion(n, parts[1], SCALAR_I64), make_signed, context));
 }
 
 static const struct index *defining_index(struct notation *n, const struct equation *e, int axis)
@@ -38,10 +69,11 @@ static const struct index *defining_index(struct notation *n, const struct equat
     VEC_EACH (index, &e->indexes)
         if (subscripts[axis].start->variable == index->variable && !is_repeated)
             return index;
-    fail_at(n->arena, subscripts[axis].at,
-            "a new array takes an index of its own on each axis; otherwise declare it first, with "
-            "its extents, as in 'float %s[n];'",
-            e->defined->name);
+    fail_at(
+        n->arena, subscripts[axis].at,
+        "a new array takes an index of its own on each axis, whose name is not in use; otherwise "
+        "declare it first, with its extents, as in 'float %s[n];'",
+        e->defined->name);
 }
 
 static void define_array(struct notation *n, struct equation *e, struct map *origins)
@@ -108,8 +140,9 @@ static const struct expr *require_pure(struct notation *n, const struct expr *x,
                 "view");
     found = find_part(x, knows_item, &(struct search){n->arena, context});
     if (found)
-        fail_at(n->arena, found->at,
-                "an @einsum function has no work-items, and so no @index or @ndrange; use an index");
+        fail_at(
+            n->arena, found->at,
+            "an @einsum function has no work-items, and so no @index or @ndrange; use an index");
     return x;
 }
 
@@ -131,6 +164,17 @@ static void check_index(struct notation *n, const struct equation *e, const stru
             fail_at(n->arena, variable->at,
                     "the range of the index '%s' uses '%s', which is not on the left",
                     variable->name, other->variable->name);
+}
+
+static void require_reduced_index(struct notation *n, const struct equation *e)
+{
+    bool is_needed = e->finish || e->reduction != OP_ADD;
+    VEC_EACH (index, &e->indexes)
+        is_needed &= is_left(e, index);
+    if (is_needed)
+        fail_at(
+            n->arena, e->term->at,
+            "there is nothing to reduce, since every index is on the left; use another one here");
 }
 
 static const struct expr *expand_padding(struct notation *n, const struct expr *x, void *context)
@@ -185,6 +229,8 @@ static void add_normalized(struct notation *n, struct equation e, struct map *or
 {
     n->at = e.at;
     rewrite_equation(n, &e, require_pure, &(struct map){0});
+    rewrite_equation(n, &e, make_signed, NULL);
+    require_reduced_index(n, &e);
     const struct expr *target = rewrite(n, e.target, shift_to_origin, origins);
     rewrite_equation(n, &e, shift_to_origin, origins);
     e.target = target;

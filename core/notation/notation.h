@@ -21,6 +21,7 @@ struct notation {
     equation_list equations; /* the finished ones: with ranges, and with no @pad on the right */
     variable_list arrays;
     VEC(struct requirement) requirements;
+    bool is_normalized; /* so that no more may be required of a launch */
     struct unit *slopes;
     struct map tangent_functions;
 };
@@ -100,7 +101,7 @@ struct slope {
     bool is_falling;
 };
 
-/* False if it is not of that form, or lacks the index. */
+/* False if it is not of that form, or lacks the index, or its step cannot be relied on. */
 bool find_slope(struct notation *n, const struct expr *x, const struct variable *index,
                 struct slope *out);
 /* Has a launch refused unless the step is positive. */
@@ -150,7 +151,8 @@ const struct expr *read_padded(struct notation *n, const struct expr *element);
 void infer_ranges(struct notation *n, struct equation *e);
 /* Whether inference would give the index the range that it has. */
 bool range_is_implied(struct notation *n, const struct equation *e, const struct index *index);
-/* The extent of an axis that the index subscripts alone; NULL if there is none. */
+/* The extent of an axis that the index subscripts alone, under no condition; NULL if there is none.
+ */
 const struct expr *plain_extent(struct notation *n, const struct equation *e,
                                 const struct index *index);
 

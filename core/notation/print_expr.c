@@ -3,6 +3,10 @@
 
 #include <inttypes.h>
 
+enum {
+    MOST_MIB = 256
+};
+
 enum precedence {
     OF_ASSIGNMENT,
     OF_CHOICE,
@@ -72,7 +76,8 @@ static struct phrase op_phrase(struct printing *p, const struct expr *x)
 {
     const struct expr *first = x->operands[0];
     if (operators[x->op].text)
-        return infixed(p, first, operators[x->op].text, x->operands[1], operators[x->op].precedence);
+        return infixed(p, first, operators[x->op].text, x->operands[1],
+                       operators[x->op].precedence);
     if (x->op == OP_NEG || x->op == OP_NOT) {
         bool is_test = type_element(x->type)->scalar == SCALAR_BOOL;
         return prefixed(p, x->op == OP_NEG ? "-" : is_test ? "!" : "~", first);
@@ -218,6 +223,10 @@ static const char *primary_text(struct printing *p, const struct expr *x)
 
 static struct phrase phrase_of(struct printing *p, const struct expr *x)
 {
+    if (p->arena->total >> 20 >= MOST_MIB)
+        fail_at(p->arena, x->at,
+                "this takes more than %d MiB to print; give names to parts of the expression",
+                MOST_MIB);
     if (x->kind == EXPR_CONSTANT)
         return (struct phrase){constant_text(p, x->constant), OF_PREFIX};
     if (x->kind == EXPR_OP)

@@ -35,6 +35,9 @@ const char *program_text(struct arena *arena, const struct program *program)
     }
     struct text out = {arena};
     text_format(&out, "@einsum void %s\n{\n", heading_text(&p, &function, function.name));
+    VEC_EACH (wanted, &n.requirements)
+        text_format(&out, "    // Assumes that %s %s %s.\n", expr_text(&p, wanted->size),
+                    wanted->other ? "==" : ">", wanted->other ? expr_text(&p, wanted->other) : "0");
     VEC_PUSH(arena, &p.globals, (struct named){n.function, function.name});
     VEC_EACH (array, &program->arrays) {
         declare_local(&p, array->variable);

@@ -120,11 +120,24 @@ static bool has_room_to_split(const struct program *program, const struct equati
     return whole->param_count + 3 * e->indexes.count + 1 <= MAX_KERNEL_PARAMS;
 }
 
+/* The target of an empty sum need not exist, as d_x[0] does not when x is empty. */
+static int needed_size(struct notation *n, struct program *program, const struct equation *e)
+{
+    const struct expr *least = NULL;
+    VEC_EACH (index, &e->indexes)
+        if (!is_left(e, index) && has_fixed_range(n, index))
+            least =
+                least ? make_binary(n, OP_MIN, least, length_of(n, index)) : length_of(n, index);
+    bool only_adds = e->adds && e->reduction == OP_ADD && !e->finish;
+    return least && only_adds ? program_size(n, program, least) : -1;
+}
+
 static void add_step(struct notation *n, struct program *program, struct equation e)
 {
     n->at = e.at;
     order_indexes(n, &e);
-    struct program_step step = {.total_type = e.term->type->scalar};
+    struct program_step step = {.needed = needed_size(n, program, &e),
+                                .total_type = e.term->type->scalar};
     for (int role = 0; role < STAGE_ROLE_COUNT; role++)
         for (int team = 0; team < TEAM_COUNT; team++)
             step.stages[role][team] = -1;
@@ -151,6 +164,7 @@ const struct program *program_make(struct arena *arena, const struct function *f
     struct notation *n = NEW(arena, struct notation);
     *n = (struct notation){arena, function, function->at};
     normalize(n);
+    n->is_normalized = true;
     if (function->einsum->derivation)
         derive(n);
     widen_scatters(n);

@@ -52,6 +52,7 @@ struct program_step {
     int stages[STAGE_ROLE_COUNT][TEAM_COUNT]; /* -1 if there is no such */
     int output_count, reduced_count;          /* the second is 0 unless the step can be split */
     int lengths[MAX_STEP_INDEXES];            /* sizes: the outputs', then the reduced indexes' */
+    int needed; /* a size without which it does nothing, since it would add no terms; or -1 */
     enum scalar total_type;
     bool suits_groups; /* the last reduced index runs along memory, and outputs share no loads */
 };

@@ -9,7 +9,7 @@ struct use {
     const struct expr *array, *subscript, *extent;
     int axis;
     bool is_guarded; /* by a test of one of its indexes, as in `i > 0 ? x[i - 1] : 0` */
-    bool is_spent;
+    bool is_conditional, is_spent;
 };
 
 struct inference {
@@ -32,7 +32,7 @@ static uint32_t indexes_in(const struct equation *e, const struct expr *x, bool 
     return set;
 }
 
-static void collect(struct inference *f, const struct expr *x, uint32_t tested)
+static void collect(struct inference *f, const struct expr *x, uint32_t tested, bool is_conditional)
 {
     for (int axis = 0; x && x->kind == EXPR_SUBSCRIPT && axis < x->operands[0]->type->rank;
          axis++) {
@@ -44,10 +44,10 @@ static void collect(struct inference *f, const struct expr *x, uint32_t tested)
             if (ends[i] && extent && !subscript->is_padded)
                 VEC_PUSH(f->n->arena, &f->uses,
                          (struct use){x->operands[0], ends[i], extent, axis,
-                                      indexes_in(f->e, ends[i], true) & tested});
+                                      indexes_in(f->e, ends[i], true) & tested, is_conditional});
     }
     for (int i = 0; x && i < part_count(x); i++) {
-        collect(f, part_at(x, i), tested);
+        collect(f, part_at(x, i), tested, is_conditional || (x->kind == EXPR_CONDITIONAL && i));
         if (x->kind == EXPR_CONDITIONAL && !i)
             tested |= indexes_in(f->e, x->operands[0], false);
     }
@@ -56,12 +56,12 @@ static void collect(struct inference *f, const struct expr *x, uint32_t tested)
 static struct inference start(struct notation *n, const struct equation *e)
 {
     struct inference f = {n, e};
-    collect(&f, e->target, 0);
-    collect(&f, e->term, 0);
-    collect(&f, e->finish, 0);
+    collect(&f, e->target, 0, false);
+    collect(&f, e->term, 0, false);
+    collect(&f, e->finish, 0, false);
     VEC_EACH (index, &e->indexes) {
-        collect(&f, index->lo, 0);
-        collect(&f, index->hi, 0);
+        collect(&f, index->lo, 0, false);
+        collect(&f, index->hi, 0, false);
         f.is_given[index - e->indexes.items] = index->hi;
     }
     return f;
@@ -92,9 +92,8 @@ static bool has_shifted_twin(struct inference *f, const struct use *use, const s
 static const char *describe(struct inference *f, const struct use *use)
 {
     const char *name = use->array->variable ? use->array->variable->name : "an array";
-    return use->array->type->rank > 1
-               ? arena_format(f->n->arena, "axis %d of %s", use->axis, name)
-               : name;
+    return use->array->type->rank > 1 ? arena_format(f->n->arena, "axis %d of %s", use->axis, name)
+                                      : name;
 }
 
 static void require_agreement(struct inference *f, const struct index *index,
@@ -232,7 +231,7 @@ const struct expr *plain_extent(struct notation *n, const struct equation *e,
 {
     struct inference f = start(n, e);
     VEC_EACH (use, &f.uses)
-        if (is_plain(use, index) && !use->is_guarded)
+        if (is_plain(use, index) && !use->is_conditional)
             return use->extent;
     return NULL;
 }

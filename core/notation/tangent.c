@@ -1,6 +1,10 @@
 /* The forward derivative of an expression, which has no side effects. */
 #include "notation/derive.h"
 
+enum {
+    LONGEST_REPEATED = 64 /* parts of an expression */
+};
+
 bool has_floats(const struct type *type)
 {
     type = type_element(type);
@@ -20,9 +24,9 @@ static const struct function *find_rule(struct notation *n, const struct expr *x
     if (!n->slopes)
         n->slopes = unit_parse_library(n->arena, "math/slopes.weft");
     const char *name = op_table[x->op].name;
-    const struct function *rule =
-        unit_function(n->arena, n->slopes, arena_format(n->arena, "weft_%s_%c", name, 'x' + operand),
-                      type_element(x->type));
+    const struct function *rule = unit_function(
+        n->arena, n->slopes, arena_format(n->arena, "weft_%s_%c", name, 'x' + operand),
+        type_element(x->type));
     if (!rule)
         fail_at(n->arena, x->at, "'%s' has no derivative", name);
     return rule;
@@ -56,6 +60,35 @@ static const struct expr *apply_rule(struct notation *n, const struct expr *x, i
     return is_number(made, 0) ? NULL : made;
 }
 
+bool may_be_steep(const struct expr *x)
+{
+    static const bool is_steep[OP_COUNT] = {
+        [OP_SQRT] = true, [OP_RSQRT] = true, [OP_CBRT] = true,  [OP_LOG] = true,
+        [OP_LOG2] = true, [OP_LOG10] = true, [OP_LOG1P] = true, [OP_ASIN] = true,
+        [OP_ACOS] = true, [OP_ACOSH] = true, [OP_ATANH] = true, [OP_POW] = true,
+    };
+    return x->kind == EXPR_OP && is_steep[x->op] &&
+           !(x->op == OP_POW && is_number(x->operands[1], 2));
+}
+
+static bool is_past_limit(const struct expr *x, const void *countdown)
+{
+    (void)x;
+    return --*(int *)countdown < 0;
+}
+
+/* No change gives none, even where the slope is infinite, as in sqrt(max(x, 0)). The test repeats
+ * the change, so a long one goes without. */
+static const struct expr *apply_rule_safely(struct notation *n, const struct expr *x, int operand,
+                                            const struct expr *change)
+{
+    const struct expr *made = apply_rule(n, x, operand, change);
+    if (!made || !may_be_steep(x) || find_part(change, is_past_limit, &(int){LONGEST_REPEATED}))
+        return made;
+    return make_choice(n, make_conversion(n, change, SCALAR_BOOL), made,
+                       make_number(n, working_scalar(x->type), 0));
+}
+
 static const struct expr *tangent_of_op(struct tangents *t, const struct expr *x)
 {
     struct notation *n = t->n;
@@ -68,7 +101,7 @@ static const struct expr *tangent_of_op(struct tangents *t, const struct expr *x
         n->at = x->at;
         if (change && x->op == OP_CONVERT)
             return make_conversion(n, change, type_element(x->type)->scalar);
-        change = change ? apply_rule(n, x, i, change) : NULL;
+        change = change ? apply_rule_safely(n, x, i, change) : NULL;
         sum = sum && change ? make_binary(n, OP_ADD, sum, change) : sum ? sum : change;
     }
     return sum ? make_spread(n, sum, x->type) : NULL;
@@ -103,21 +136,25 @@ const struct expr *tangent_call(struct tangents *t, const struct expr *call,
                                 const struct expr *d_result)
 {
     struct notation *n = t->n;
-    bool *varies = NEW_ARRAY(n->arena, bool, (size_t)call->operand_count);
+    int count = call->operand_count;
+    bool *varies = NEW_ARRAY(n->arena, bool, (size_t)count), any_varies = false;
+    const struct expr **changes = NEW_ARRAY(n->arena, const struct expr *, (size_t)count);
     expr_list arguments = {0};
-    for (int i = 0; i < call->operand_count; i++)
+    for (int i = 0; i < count; i++) {
         VEC_PUSH(n->arena, &arguments, call->operands[i]);
-    for (int i = 0; i < call->operand_count; i++) {
-        const struct expr *change = tangent_of(t, call->operands[i]);
-        varies[i] = change;
-        if (change)
-            VEC_PUSH(n->arena, &arguments, change);
+        changes[i] = tangent_of(t, call->operands[i]);
+        any_varies |= varies[i] = changes[i];
     }
-    if (arguments.count == call->operand_count)
+    if (!any_varies)
         return NULL;
+    const struct function *rule = function_change_rule(n->arena, call->callee);
+    for (int i = 0; i < count; i++)
+        if (changes[i] || rule)
+            VEC_PUSH(n->arena, &arguments,
+                     changes[i] ? changes[i] : make_zero(n, call->callee->params[i]->type));
     if (d_result)
         VEC_PUSH(n->arena, &arguments, d_result);
-    const struct function *callee = tangent_function(n, call->callee, varies);
+    const struct function *callee = rule ? rule : tangent_function(n, call->callee, varies);
     n->at = call->at;
     struct expr *made = make_expr(n, EXPR_CALL, call->type, arguments.items, arguments.count);
     made->callee = callee;

@@ -11,6 +11,7 @@ struct transposing {
     const struct expr *guard;
     const struct expr *subscripts[MAX_RANK];
     bool is_done[MAX_RANK], is_in_range[MAX_RANK];
+    bool may_be_out_of_range; /* for values at which the term is 0 */
     int rank;
 };
 
@@ -37,26 +38,46 @@ static void require(struct transposing *t, enum op op, const struct expr *a, con
     t->guard = make_and(t->n, t->guard, make_binary(t->n, op, a, b));
 }
 
+/* A size that `x` never exceeds, or never falls below; NULL if none is known. */
+static const struct expr *bound_of(struct transposing *t, const struct expr *x, bool is_upper)
+{
+    const struct expr *span[2];
+    if (find_span(t->n, &t->e, x, &span[0], &span[1]))
+        return span[is_upper];
+    if (x->kind != EXPR_OP || (x->op != OP_MIN && x->op != OP_MAX))
+        return NULL;
+    const struct expr *a = bound_of(t, x->operands[0], is_upper);
+    const struct expr *b = bound_of(t, x->operands[1], is_upper);
+    if (a && b)
+        return make_binary(t->n, x->op, a, b);
+    return (x->op == OP_MIN) != is_upper ? NULL : a ? a : b;
+}
+
 /* Any index may end on the left, where its range must be fixed. One that depends on the others is
- * counted from its start if its length is fixed, and otherwise runs over a whole axis. */
+ * counted from its start if its length is fixed, and otherwise takes every value that it might. */
 static void fix_range(struct transposing *t, struct index *index)
 {
     struct notation *n = t->n;
     const struct expr *value = make_read(n, index->variable);
-    const struct expr *length = make_binary(n, OP_SUB, index->hi, index->lo);
-    if (is_size(n, length)) {
+    struct index fixed = {index->variable, make_long(n, 0),
+                          make_binary(n, OP_SUB, index->hi, index->lo)};
+    if (is_size(n, fixed.hi)) {
         replace_everywhere(t, value, make_binary(n, OP_ADD, index->lo, value));
-    } else {
-        require(t, OP_GE, value, index->lo);
-        require(t, OP_LT, value, index->hi);
-        length = plain_extent(n, t->original, index);
+        *index = fixed;
+        return;
     }
-    if (!length)
+    require(t, OP_GE, value, index->lo);
+    require(t, OP_LT, value, index->hi);
+    fixed.hi = plain_extent(n, t->original, index);
+    if (!fixed.hi)
+        fixed = (struct index){index->variable, bound_of(t, index->lo, false),
+                               bound_of(t, index->hi, true)};
+    if (!fixed.lo || !fixed.hi)
         fail_at(n->arena, index->variable->at,
-                "the range of the index '%s' varies, so for a gradient, it must subscript some "
-                "axis alone",
+                "a gradient needs limits for the range of the index '%s'; show them, as in "
+                "'max(lo, 0):min(hi, n)'",
                 index->variable->name);
-    *index = (struct index){index->variable, make_long(n, 0), length};
+    *index = fixed;
 }
 
 /* A subscript as `mod(inner, period)`, or as `inner` held to either end of its axis. */
@@ -65,20 +86,23 @@ struct edge_rule {
     bool holds_low, holds_high;
 };
 
-static struct edge_rule edge_rule_of(struct notation *n, const struct expr *x,
+static struct edge_rule edge_rule_of(struct transposing *t, const struct expr *x,
                                      const struct expr *extent)
 {
+    struct notation *n = t->n;
     struct edge_rule rule = {x};
     const struct expr *last = plus(n, extent, -1);
     if (x->kind != EXPR_OP)
         return rule;
-    if ((x->op == OP_MOD || x->op == OP_REM) && same_size(n, plus(n, x->operands[1], 0), extent))
+    /* `%` differs from mod only where it is out of range. */
+    bool wraps = x->op == OP_MOD || (x->op == OP_REM && !t->may_be_out_of_range);
+    if (wraps && same_size(n, plus(n, x->operands[1], 0), extent))
         return (struct edge_rule){x->operands[0], extent};
     if (x->op == OP_CLAMP && is_number(x->operands[1], 0) &&
         same_expr(plus(n, x->operands[2], 0), last))
         return (struct edge_rule){x->operands[0], NULL, true, true};
     for (int i = 0; i < 2 && (x->op == OP_MIN || x->op == OP_MAX); i++) {
-        struct edge_rule within = edge_rule_of(n, x->operands[!i], extent);
+        struct edge_rule within = edge_rule_of(t, x->operands[!i], extent);
         if (within.period ||
             !same_expr(plus(n, x->operands[i], 0), x->op == OP_MIN ? last : make_long(n, 0)))
             continue;
@@ -176,7 +200,7 @@ static const struct expr *open_axis(struct transposing *t, int axis, const struc
 static void solve_axis(struct transposing *t, int axis, const struct expr *extent)
 {
     struct notation *n = t->n;
-    struct edge_rule rule = edge_rule_of(n, t->subscripts[axis], extent);
+    struct edge_rule rule = edge_rule_of(t, t->subscripts[axis], extent);
     const struct expr *span[2];
     struct slope slope;
     if (!choose_pivot(t, rule.inner) || !find_span(n, &t->e, rule.inner, &span[0], &span[1]))
@@ -224,13 +248,14 @@ static void transpose_axis(struct transposing *t, int axis)
 struct equation transposed(struct notation *n, struct equation e, const struct equation *original,
                            bool may_be_out_of_range)
 {
-    struct transposing t = {n, e, original, .rank = target_of(&e)->type->rank};
+    struct transposing t = {n, e, original, .may_be_out_of_range = may_be_out_of_range,
+                            target_of(&e)->type->rank};
     for (int axis = 0; axis < t.rank; axis++)
         t.subscripts[axis] = e.target->subscripts[axis].start;
     VEC_EACH (index, &t.e.indexes)
         if (!has_fixed_range(n, index)) {
             fix_range(&t, index);
-            may_be_out_of_range = true;
+            t.may_be_out_of_range = true;
         }
     for (int axis = 0; axis < t.rank; axis++)
         if (t.subscripts[axis]->variable)
@@ -243,6 +268,6 @@ struct equation transposed(struct notation *n, struct equation e, const struct e
     t.e.target = make_element(n, target_of(&e), t.subscripts);
     for (int axis = 0; axis < t.rank; axis++)
         ((struct subscript *)t.e.target->subscripts)[axis].is_padded =
-            may_be_out_of_range && !t.is_in_range[axis];
+            (t.may_be_out_of_range || t.guard) && !t.is_in_range[axis];
     return t.e;
 }

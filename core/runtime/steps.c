@@ -200,7 +200,7 @@ static weft_status take_step(struct walk *w, const struct program_step *step)
     double terms = product_of(w, reduced, step->reduced_count) *
                    (w->stepper->optimization == OPTIMIZE_REGARDLESS ? TEST_SCALE : 1);
     bool is_gpu = w->stepper->target->model == TARGET_THREADS && w->stepper->capacity.units;
-    if (!outputs)
+    if (!outputs || (step->needed >= 0 && !size_at(w, step->needed)))
         return WEFT_OK;
     if (outputs >= (is_gpu ? ENOUGH_OUTPUTS_ON_GPU : ENOUGH_OUTPUTS_ON_CPU) ||
         terms < LONG_REDUCTION || !step->reduced_count)

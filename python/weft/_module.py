@@ -70,6 +70,10 @@ class Kernel:
         return self._derivative("tangent", inputs)
 
     def _derivative(self, kind: str, inputs: tuple[str, ...]) -> Kernel:
+        if not all(isinstance(name, str) for name in inputs):
+            raise ArgumentError(
+                f'{kind}() takes names, and gives a kernel, as in {self.name}.{kind}("a", "b")(...)'
+            )
         chosen = f"({', '.join(inputs)})" if inputs else ""
         return Kernel(self._device, self._module, f"{self.name}.{kind}{chosen}")
 

@@ -1,4 +1,4 @@
-foreach name : ['command', 'debugger', 'explain', 'native', 'npy', 'source', 'values', 'weft_test']
+foreach name : ['command', 'debugger', 'einsum', 'explain', 'native', 'npy', 'source', 'values', 'weft_test']
   test(
     'cli ' + name,
     python_test,

@@ -69,6 +69,26 @@ def small_matrices(a, b):
     return solved, np.linalg.det(a) + np.linalg.norm(b, axis=1)
 
 
+def factored(a, tall, b):
+    values, vectors = np.linalg.eigh(a)
+    u, s, vt = np.linalg.svd(tall, full_matrices=False)
+    return (
+        vectors**2 * values + vectors * vectors[0],
+        *(s, u * np.diag(vt), vt.T * np.diag(vt)),
+        *(np.linalg.pinv(tall) @ b, np.linalg.pinv(tall.T) @ b[:2]),
+        np.array(np.linalg.det(a)),
+    )
+
+
+def odd_edges(x, w, step):
+    y = np.r_[0, x[:-1]] + np.sqrt(np.maximum(x, 0))
+    return y, x[step * np.arange(len(x)) % len(x)], x[:2] * x.sum() * w
+
+
+def repelled(x):
+    return (np.array(sum(1 / abs(a - b) for a in x for b in x if a != b)),)
+
+
 IMAGE = {"x": floats(6, 5), "w": floats(3, 4)}
 # A function's inputs, and what gives its outputs.
 CASES = {
@@ -138,6 +158,13 @@ CASES = {
         ),
     ),
     "small_matrices": ({"a": floats(2, 4, 4), "b": floats(2, 4)}, small_matrices),
+    "factored": ({"a": floats(3, 3), "tall": floats(3, 2), "b": floats(3)}, factored),
+    "causal": (
+        {"x": floats(5), "w": floats(2)},
+        lambda x, w: (np.convolve(x, w)[:5], np.r_[np.cumsum(w), np.cumsum(x)[2:]]),
+    ),
+    "odd_edges": ({"x": np.array([0.5, -1, 2]), "w": floats(2), "step": -1}, odd_edges),
+    "repelled": ({"x": np.array([0, 1, 2.5])}, repelled),
 }
 
 
@@ -203,6 +230,13 @@ def test_a_function_and_its_derivatives(module, name):
     case.check_tangent(kernel.tangent())
 
 
+def test_factors_have_derivatives_where_they_take_no_work(module):
+    inputs = {"a": np.diag([2.0, 0, 1]), "tall": np.eye(3, 2) * [2, 1], "b": floats(3)}
+    case = Case(module.factored, inputs, factored)
+    case.check_gradient(module.factored.grad())
+    case.check_tangent(module.factored.tangent())
+
+
 def emitted(*words):
     return subprocess.run(
         [COMMAND, "emit", SOURCE, *words, "T=f64"], capture_output=True, text=True, check=True
@@ -231,7 +265,7 @@ def test_a_gradient_has_atomics_only_where_it_must():
         return "atomic d_" in emitted(f"{name}.grad", "--target", "check", *words)
 
     small = [name for name in CASES if name not in ("dot", "tall", "nearest")]
-    assert [name for name in small if has_atomics(name)] == ["gather", "sparse"]
+    assert [name for name in small if has_atomics(name)] == ["gather", "sparse", "odd_edges"]
 
 
 UNARY = """-x abs(x) sqrt(x) rsqrt(x) cbrt(x) exp(x) exp2(x) exp10(x) expm1(x) log(x) log2(x)
