@@ -149,7 +149,7 @@ void synchronize_block(Site site)
     self.site = {};
 }
 
-const Services services = {
+constexpr Services services = {
     check_access,
     [](const void *address) {
         fail(CUDA_ERROR_MISALIGNED_ADDRESS, "%p is misaligned for its type", address);

@@ -30,7 +30,7 @@ void load_matrices(const Instruction &in, Thread *lanes)
 {
     const int count = static_cast<int>(in.operands[0].size());
     const bool is_transposed = contains(in.name, ".trans");
-    unsigned short rows[WARP][8];
+    unsigned short rows[WARP][8] = {};
     for (int i = 0; i < count * 8; i++) {
         const Word address = lanes[i].shared_address(in, 1);
         check_alignment(address, CHUNK_BYTES, "shared");

@@ -134,7 +134,7 @@ def test_bfloat_conversion_and_ex2(device):
 def test_overrun_is_reported_through_weft(tmp_path):
     path = tmp_path / "overrun.weft"
     path.write_text("@kernel void f(int x[n], int i) @ndrange(1) @inbounds { x[i] = 1; }")
-    command = [os.environ["WEFT_COMMAND"], "run", path, "f", "x=[0]", "i=100000"]
+    command = [os.environ["WEFT_COMMAND"], "run", path, "f", "x=[0]", "i=64"]
     assert (
         "outside every allocation" in subprocess.run(command, capture_output=True).stderr.decode()
     )
