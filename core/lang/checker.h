@@ -34,7 +34,7 @@ struct unit {
     int library_items; /* the first of the module's, which are checked only as they are used */
     struct binding *bindings;
     VEC(struct kernel_info) kernels;
-    struct map types; /* those that unit_find_type() has found, by their text */
+    struct map types;       /* those that unit_find_type() has found, by their text */
     struct map derivatives; /* their kernel_infos, by name */
     uint64_t requests;
 };
@@ -302,7 +302,8 @@ void bind_indexes(struct checker *c, const struct node *equation);
 
 /* derive_signature.c */
 /* The declaration of the derivative that `text` names, such as ".grad(a, b)". */
-const struct decl *derive_signature(struct arena *arena, const struct decl *original, const struct token *text);
+const struct decl *derive_signature(struct arena *arena, const struct decl *original,
+                                    const struct token *text);
 
 /* check_function.c */
 /* These work on c->decl, and fill c->function. The first three make up check_signature(). */

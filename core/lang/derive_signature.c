@@ -107,8 +107,8 @@ static struct symbol *add_like(struct deriving *d, const struct symbol *param, c
     symbol->is_const = !is_result;
     symbol->is_extent = false;
     if (is_result && !param->is_view) {
-        struct node view = {NODE_TYPE_ARRAY, .token = param->type->token,
-                            .children = &param->type, .count = 1};
+        struct node view = {NODE_TYPE_ARRAY, .token = param->type->token, .children = &param->type,
+                            .count = 1};
         symbol->is_view = true;
         symbol->type = arena_copy(d->arena, &view, sizeof view);
         symbol->rank = type_node_rank(param->type);
@@ -162,7 +162,8 @@ static void name_derivative(struct deriving *d)
     decl->symbol = symbol;
 }
 
-const struct decl *derive_signature(struct arena *arena, const struct decl *original, const struct token *text)
+const struct decl *derive_signature(struct arena *arena, const struct decl *original,
+                                    const struct token *text)
 {
     if (!original->is_einsum)
         arena_fail(arena, WEFT_ERROR_ARGUMENT,

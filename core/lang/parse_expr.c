@@ -217,8 +217,8 @@ static struct node *parse_primary(struct parser *p)
         fail_at(p->arena, token->at, "expected an expression, but '%s' is a type", token->text);
     }
     struct node *name = parse_name(p);
-    bool is_element = p->in_einsum && name->symbol && name->symbol->is_view &&
-                      !name->symbol->rank && !at(p, "[");
+    bool is_element =
+        p->in_einsum && name->symbol && name->symbol->is_view && !name->symbol->rank && !at(p, "[");
     return is_element ? NODE(p, NODE_SUBSCRIPT, token, name) : name;
 }
 

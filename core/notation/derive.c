@@ -62,7 +62,8 @@ static void add_tangent(struct notation *n, const struct chain *chain)
     }
 }
 
-static bool is_needed(const struct notation *n, const struct equation *e, const equation_list *later)
+static bool is_needed(const struct notation *n, const struct equation *e,
+                      const equation_list *later)
 {
     for (int i = 0; i < n->function->param_count; i++)
         if (n->function->params[i] == target_of(e))

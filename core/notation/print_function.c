@@ -105,7 +105,8 @@ static void print_case(struct printing *p, struct text *out, const struct stmt *
 
 static void print_branch(struct printing *p, struct text *out, const struct stmt *stmt, int indent)
 {
-    text_format(out, "%s (%s) ", stmt->kind == STMT_IF ? "if" : "switch", expr_text(p, stmt->value));
+    text_format(out, "%s (%s) ", stmt->kind == STMT_IF ? "if" : "switch",
+                expr_text(p, stmt->value));
     print_braces(p, out, stmt->kind == STMT_IF ? stmt->body : stmt, indent);
     if (!stmt->otherwise)
         return;

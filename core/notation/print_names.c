@@ -130,8 +130,9 @@ const char *constant_text(struct printing *p, struct constant value)
         text = type == SCALAR_I64 ? "LONG_MIN" : "INT_MIN";
     else
         text = arena_format(p->arena, "%" PRId64, (int64_t)value.bits);
-    return scalar_bits(type) < 32 ? arena_format(p->arena, "(%s)%s", scalar_table[type].c_name, text)
-                                  : text;
+    return scalar_bits(type) < 32
+               ? arena_format(p->arena, "(%s)%s", scalar_table[type].c_name, text)
+               : text;
 }
 
 /* The value at `bytes`, or for an array, its part from `axis` on. */

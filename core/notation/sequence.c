@@ -47,7 +47,8 @@ static bool is_place_part(const struct expr *x, int index)
 {
     if (x->kind == EXPR_CALL)
         return x->callee->params[index]->type->kind == TYPE_VIEW;
-    return !index && (x->kind == EXPR_SUBSCRIPT || x->kind == EXPR_MEMBER || x->kind == EXPR_ASSIGN);
+    return !index &&
+           (x->kind == EXPR_SUBSCRIPT || x->kind == EXPR_MEMBER || x->kind == EXPR_ASSIGN);
 }
 
 static const struct expr *calmed(struct notation *n, const struct expr *x, stmt_list *out);
@@ -130,8 +131,8 @@ static void test_in_body(struct notation *n, struct stmt *loop, stmt_list *befor
 {
     static const struct stmt leave = {STMT_BREAK};
     stmt_list test = {0}, body = {0};
-    const struct expr *stops = make_op(n, OP_NOT, SCALAR_BOOL,
-                                       (const struct expr *[]){calmed(n, loop->value, &test), 0, 0});
+    const struct expr *stops = make_op(
+        n, OP_NOT, SCALAR_BOOL, (const struct expr *[]){calmed(n, loop->value, &test), 0, 0});
     add_stmt(n, &test, (struct stmt){STMT_IF, loop->at, stops, .body = &leave});
     struct variable *has_run = make_variable(n, "has_run", stops->type);
     has_run->is_written = true;

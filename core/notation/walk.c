@@ -62,8 +62,7 @@ bool uses(const struct expr *x, const struct variable *variable)
     return find_part(x, is_variable, variable);
 }
 
-const struct expr *with_parts(struct notation *n, const struct expr *x,
-                                  const struct expr **parts)
+const struct expr *with_parts(struct notation *n, const struct expr *x, const struct expr **parts)
 {
     if (!n->keeps_location)
         n->at = x->at;

@@ -34,10 +34,13 @@ static void describe_launch(struct arena *arena, void *context)
         return;
     }
     struct variant_request request = {
-        instance->signature,      binding->facts,
+        instance->signature,
+        binding->facts,
         binding->is_empty ? NULL : binding->frame,
-        emission->stepper.target, emission->stepper.optimization,
-        emission->stepper.capacity, emission->explains,
+        emission->stepper.target,
+        emission->stepper.optimization,
+        emission->stepper.capacity,
+        emission->explains,
     };
     const struct ir_kernel *kernel = pipeline_run(arena, &request);
     const char *text = (emission->explains ? remarks_text : emit_source)(arena, kernel);
@@ -56,10 +59,14 @@ static const char *launches_text(struct arena *arena, struct emission *emission)
 {
     const weft_device *device = emission->device;
     bool is_own = device && device->backend == emission->backend;
-    const struct target *target = is_own ? device->info.target : emission->backend->default_target();
-    emission->stepper = (struct stepper){
-        NULL, target, is_own ? device_capacity(device) : usual_capacity(target),
-        device ? device->optimization : environment_optimization(), describe_stage, emission};
+    const struct target *target =
+        is_own ? device->info.target : emission->backend->default_target();
+    emission->stepper = (struct stepper){NULL,
+                                         target,
+                                         is_own ? device_capacity(device) : usual_capacity(target),
+                                         device ? device->optimization : environment_optimization(),
+                                         describe_stage,
+                                         emission};
     emission->arena = arena;
     emission->args = bind_describe(arena, emission->instance, emission->args);
     describe_launch(arena, emission);
@@ -96,8 +103,8 @@ static char *compile_to_text(weft_kernel *kernel, bool explains, const char *bac
     const struct backend_row *row = instance && !is_weft ? backend_find(backend) : NULL;
     if (!instance || (!row && !is_weft))
         return NULL;
-    struct emission emission = {instance, kernel->module->device, row ? row->backend : NULL, range,
-                                args, explains};
+    struct emission emission = {
+        instance, kernel->module->device, row ? row->backend : NULL, range, args, explains};
     struct arena arena = {0};
     compiler_try(&arena, emit, &emission);
     arena_free(&arena);

@@ -61,8 +61,8 @@ static struct instance *stage_instance(struct arena *arena, weft_module *module,
 {
     struct param_info *params = NEW_ARRAY(arena, struct param_info, kernel->param_count);
     for (int i = 0; i < kernel->param_count; i++) {
-        params[i] = (struct param_info){kernel->params[i]->name,
-                                        .rank = kernel->params[i]->type->rank};
+        params[i] =
+            (struct param_info){kernel->params[i]->name, .rank = kernel->params[i]->type->rank};
         for (int axis = 0; axis < params[i].rank; axis++)
             params[i].extent_text[axis] = "its extent";
     }

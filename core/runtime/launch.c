@@ -40,8 +40,12 @@ weft_status launch_instance(weft_module *module, struct instance *instance, cons
     struct launch launch;
     weft_status status = prepare(device, instance, range, args, &launch);
     if (!status && instance->program) {
-        struct stepper stepper = {device, device->info.target, device_capacity(device),
-                                  device->optimization, launch_stage, module};
+        struct stepper stepper = {device,
+                                  device->info.target,
+                                  device_capacity(device),
+                                  device->optimization,
+                                  launch_stage,
+                                  module};
         return steps_take(&stepper, instance, args, &launch.binding, result);
     }
     if (!launch.variant)

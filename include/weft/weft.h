@@ -482,8 +482,8 @@ WEFT_API WEFT_CHECKED weft_status weft_kernel_resolve(weft_kernel *kernel, const
                                                       weft_type *types, weft_shape *shapes);
 
 /* The source that `backend` would compile for this launch, to be freed with free(). Needs no
- * driver. Buffers may be given as WEFT_ARG_ARRAY. With "weft" for `backend`, it is an @einsum function
- * or a derivative as Weft, and the arguments only decide the generics. */
+ * driver. Buffers may be given as WEFT_ARG_ARRAY. With "weft" for `backend`, it is an @einsum
+ * function or a derivative as Weft, and the arguments only decide the generics. */
 WEFT_API char *weft_emit(weft_kernel *kernel, const char *backend, const weft_shape *range,
                          const weft_arg *args, int count);
 /* Likewise, what the compiler does to the launch and what prevents more, as lines of the form

@@ -122,9 +122,9 @@ FUNCTION(einsum)
         return NULL;
     struct arguments arguments;
     if (!read_arguments(tuple, true, &arguments))
-        return PyErr_Occurred() ? NULL
-                                : PyErr_Format(PyExc_ValueError, "the limit is %d operands",
-                                               WEFT_MAX_ARGS);
+        return PyErr_Occurred()
+                   ? NULL
+                   : PyErr_Format(PyExc_ValueError, "the limit is %d operands", WEFT_MAX_ARGS);
     weft_operand operands[WEFT_MAX_ARGS + 1] = {0};
     for (int i = 0; i < arguments.count; i++) {
         PyObject *name = PyTuple_GetItem(names, i);

@@ -96,7 +96,7 @@ def check_builds_and_follows_edits(project, build):
     assert output(project / "build/matmul").endswith(": -58 -64 -139 -154\n")
     inner.write_text(inner.read_text().replace("-=", "=-="))
     failed = subprocess.run(build, capture_output=True, text=True)
-    assert failed.returncode and "inner.weft:5:" in failed.stdout + failed.stderr
+    assert failed.returncode and "inner.weft:7:" in failed.stdout + failed.stderr
 
 
 def test_meson_finds_it(root, project):
