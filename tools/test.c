@@ -111,7 +111,7 @@ static void emit_case(struct scope *scope, const struct trial *trial)
     const char *source = call_emit(scope, trial->call, target);
     if (!folder)
         return;
-    /* Each launch of an @einsum function is a source of its own. */
+    /* Each launch of an @einsum function, and each kind of child, is a source of its own. */
     for (int launch = 0; *source; launch++) {
         const char *next = strstr(source, "\n// Launch ");
         size_t length = next ? (size_t)(next + 1 - source) : strlen(source);

@@ -118,7 +118,7 @@ static void write_for_target(const struct writing *w, struct text *out, const st
     file.request = (struct variant_request){
         .target = target, .optimization = OPTIMIZE_BY_COST, .capacity = usual_capacity(target)};
     for (; file.launcher < w->launchers.count; file.launcher++)
-        if (!w->launchers.items[file.launcher].instance->program)
+        if (instance_can_be_prebuilt(w->launchers.items[file.launcher].instance))
             add_variants(&file, &w->launchers.items[file.launcher]);
     text_format(out, "%s\nconst weft_prebuilt_ weft_prebuilt_%s_[] = {\n%s    {0},\n};\n",
                 text_string(&file.code), w->identity, text_string(&file.table));

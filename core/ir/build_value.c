@@ -234,8 +234,9 @@ void ir_check(struct ir_builder *b, struct site site, struct ir_node *holds,
     int count = 1;
     for (int i = 0; i < site.value_count; i++)
         operands[count++] = values[i];
-    for (int axis = 0; axis < b->kernel->range_rank; axis++)
-        operands[count++] = ir_coordinate(b, axis);
+    site.item_rank = b->child ? b->child->rank : b->kernel->range_rank;
+    for (int axis = 0; axis < site.item_rank; axis++)
+        operands[count++] = b->child ? b->child->coordinates[axis] : ir_coordinate(b, axis);
     site.value_types = longs;
     ir_add(b, &(struct ir_node){IR_CHECK, .site = ir_add_site(b, site)}, operands, count);
 }

@@ -6,6 +6,12 @@
 
 #include "ir/ir.h"
 
+/* A child's work-item, in the terms of its own launch and not of the dispatch. */
+struct child_item {
+    int rank;
+    struct ir_node *los[MAX_RANK], *lengths[MAX_RANK], *blocks[MAX_RANK], *coordinates[MAX_RANK];
+};
+
 struct ir_builder {
     struct ir_kernel *kernel;
     struct arena *arena;
@@ -16,6 +22,7 @@ struct ir_builder {
     bool speculates;        /* turn every `if` without effects into selects, whatever the cost */
     struct ir_node **shared;
     size_t shared_count, shared_capacity;
+    const struct child_item *child; /* while one is lowered */
 };
 
 void ir_builder_start(struct ir_builder *b, struct ir_kernel *kernel);
@@ -82,6 +89,20 @@ void ir_declare(struct ir_builder *b, const struct ir_array *array, struct ir_bl
 void ir_check(struct ir_builder *b, struct site site, struct ir_node *holds,
               struct ir_node *const *values);
 int ir_add_site(struct ir_builder *b, struct site site);
+
+/* The log, as an array of `type`. */
+struct ir_array *ir_log_array(struct ir_kernel *kernel, const char *name, enum scalar type);
+/* On the u32 at a byte of the log. `value` is NULL for a load. */
+struct ir_node *ir_log_atomic(struct ir_builder *b, const struct ir_array *counts,
+                              enum atomic_op op, size_t byte, struct ir_node *value);
+/* Claims words from the count at a byte of the log, and gives the first. What is built until
+ * ir_end_claim() runs only if they end within `capacity`. */
+struct ir_node *ir_begin_claim(struct ir_builder *b, const struct ir_array *counts, size_t byte,
+                               int words, int capacity);
+void ir_end_claim(struct ir_builder *b);
+/* Stores a scalar's bits at a word of the log. */
+void ir_log_store(struct ir_builder *b, const struct ir_array *words, struct ir_node *at,
+                  struct ir_node *value);
 
 /* `value`, or what it must be where the builder stands. */
 struct ir_node *ir_refine(struct ir_builder *b, struct ir_node *value);

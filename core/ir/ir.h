@@ -4,6 +4,7 @@
 #ifndef WEFT_IR_IR_H
 #define WEFT_IR_IR_H
 
+#include "ir/family.h"
 #include "ir/formula.h"
 #include "ir/log.h"
 #include "ir/signature.h"
@@ -189,7 +190,8 @@ struct ir_kernel {
     const struct function *function;
     const struct target *target;
     struct facts facts;
-    const int64_t *frame; /* the launch at hand, or NULL */
+    const int64_t *frame;  /* the launch at hand, or NULL */
+    struct family *family; /* NULL unless it is part of one */
     struct capacity capacity;
     bool ignores_cost; /* every rewrite that applies is made */
     bool wants_remarks;

@@ -1,6 +1,7 @@
-/* The log: device memory, one for each stream, where kernels leave faults and prints. It starts
- * as zeros. A record is a run of 64-bit words: (frame tag << 32 | site number), then the site's
- * values, each as the `bits` of a struct constant. */
+/* The log: device memory, one for each stream, where kernels leave faults, prints and launches.
+ * It starts as zeros, and is only as long as they have needed. A record is a run of 64-bit words:
+ * (frame tag << 32 | site number), then the site's values, each as the `bits` of a struct constant.
+ */
 #ifndef WEFT_IR_LOG_H
 #define WEFT_IR_LOG_H
 
@@ -9,7 +10,8 @@
 
 enum {
     LOG_FAULT_WORDS = 14,
-    LOG_PRINT_WORDS = 2 << 20
+    LOG_PRINT_WORDS = 2 << 20,
+    LOG_LAUNCH_WORDS = 4 << 20
 };
 
 struct log_header {
@@ -23,6 +25,10 @@ struct log_header {
 struct log {
     struct log_header header;
     uint64_t prints[LOG_PRINT_WORDS];
+    /* The records of ir/family.h. */
+    uint64_t pending_words; /* claimed, as a u32; past LOG_LAUNCH_WORDS if some did not fit */
+    uint64_t pending[LOG_LAUNCH_WORDS]; /* as kernels leave them */
+    uint64_t running[LOG_LAUNCH_WORDS]; /* those of one dispatch */
 };
 
 /* A fault's values are those named here, as longs, then the work-item's coordinates. */
@@ -44,6 +50,7 @@ struct site {
     int axis, rank;   /* of the array */
     int value_count;  /* without the coordinates */
     const enum scalar *value_types;
+    int item_rank; /* the count of coordinates; 0 for that of the variant's range */
 };
 
 #endif

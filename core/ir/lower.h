@@ -4,8 +4,10 @@
 
 #include "ir/builder.h"
 
-/* Gives the kernel its range and its first body, for its facts. */
-void lower_kernel(struct ir_kernel *kernel, const struct signature *signature);
+/* Gives the kernel its range and its first body, for its facts. With a `child`, it runs those of
+ * that kind instead of its own code. */
+void lower_kernel(struct ir_kernel *kernel, const struct signature *signature,
+                  const struct child_kind *child);
 
 /* Fills in the signature's steps, in the kernel's formula. */
 void lower_signature(struct ir_kernel *kernel, struct signature *signature);

@@ -103,15 +103,18 @@ static struct binding lower_native_call(struct lowering *l, const struct expr *c
     return (struct binding){ir_add(l->b, &like, operands, call->operand_count)};
 }
 
-struct binding lower_call(struct lowering *l, const struct expr *call)
+struct binding *lower_arguments(struct lowering *l, const struct expr *call)
 {
     const struct function *callee = call->callee;
-    int native = find_native(l->b->kernel, callee);
-    if (native >= 0)
-        return lower_native_call(l, call, native);
     struct binding *arguments = NEW_ARRAY(l->b->arena, struct binding, (size_t)callee->param_count);
     for (int i = 0; i < callee->param_count; i++)
         arguments[i] = lower_argument(l, callee->params[i], call->operands[i]);
+    return arguments;
+}
+
+void bind_parameters(struct lowering *l, const struct function *callee, const struct expr *call,
+                     const struct binding *arguments)
+{
     for (int i = 0; i < callee->param_count; i++)
         if (!is_view(callee->params[i]))
             bind_initialised(l, callee->params[i], arguments[i]);
@@ -122,9 +125,18 @@ struct binding lower_call(struct lowering *l, const struct expr *call)
     }
     for (int i = 0; i < callee->param_count; i++)
         if (is_view(callee->params[i]))
-            bind_view(l, callee->params[i], arguments[i].place, call->operands[i]->at);
+            bind_view(l, callee->params[i], arguments[i].place,
+                      call ? call->operands[i]->at : callee->at);
+}
+
+struct binding lower_call(struct lowering *l, const struct expr *call)
+{
+    int native = find_native(l->b->kernel, call->callee);
+    if (native >= 0)
+        return lower_native_call(l, call, native);
+    bind_parameters(l, call->callee, call, lower_arguments(l, call));
     move_to(l, call->at);
-    return lower_body(l, callee);
+    return lower_body(l, call->callee);
 }
 
 struct binding lower_body(struct lowering *l, const struct function *function)

@@ -76,7 +76,9 @@ static struct place lower_buffer(struct lowering *l, const struct signature *sig
         else
             strides[axis] = ir_frame_word(b, word + rank + axis);
     }
-    return place_buffer(l, i, extents, strides);
+    struct place place = place_buffer(l, i, extents, strides);
+    l->buffers[i] = place.storage;
+    return place;
 }
 
 /* Marks the frame's words that are extents, which are never negative. */
@@ -91,7 +93,18 @@ static void note_extents(struct ir_kernel *kernel, const struct signature *signa
         kernel->is_extent_word[FRAME_RANGE_LENGTH + axis] = true;
 }
 
-void lower_kernel(struct ir_kernel *kernel, const struct signature *signature)
+static void lower_own_body(struct lowering *l, const struct function *function)
+{
+    lower_range(l);
+    for (int i = 0; i < function->param_count; i++)
+        if (!is_view(function->params[i]))
+            bind_initialised(l, function->params[i], bound_to(l, function->params[i]));
+    l->b->may_fuse = true;
+    lower_body(l, function);
+}
+
+void lower_kernel(struct ir_kernel *kernel, const struct signature *signature,
+                  const struct child_kind *child)
 {
     const struct function *function = signature->kernel;
     struct ir_builder builder;
@@ -103,12 +116,10 @@ void lower_kernel(struct ir_kernel *kernel, const struct signature *signature)
         if (is_view(function->params[i]))
             bind_to(&l, function->params[i],
                     (struct binding){.place = lower_buffer(&l, signature, i)});
-    lower_range(&l);
-    for (int i = 0; i < function->param_count; i++)
-        if (!is_view(function->params[i]))
-            bind_initialised(&l, function->params[i], bound_to(&l, function->params[i]));
-    builder.may_fuse = true;
-    lower_body(&l, function);
+    if (child)
+        lower_children(&l, child);
+    else
+        lower_own_body(&l, function);
     ir_builder_finish(&builder);
 }
 

@@ -1,18 +1,32 @@
 /* A work-item's place in its range and in its group, and what it does together with that group. */
 #include "ir/lowering.h"
 
+static int rank_of(const struct ir_builder *b)
+{
+    return b->child ? b->child->rank : b->kernel->range_rank;
+}
+
+static struct ir_node *lo_of(struct ir_builder *b, int axis)
+{
+    return b->child ? b->child->los[axis] : ir_spell_out(b, b->kernel->lo_steps[axis]);
+}
+
 static struct ir_node *length_in(struct ir_builder *b, enum index_scope scope, int axis)
 {
+    int group_size = b->kernel->function->group_size[axis];
     if (scope == INDEX_LOCAL)
-        return ir_long(b, b->kernel->function->group_size[axis]);
-    return scope == INDEX_GROUP ? ir_group_count(b, axis)
-                                : ir_spell_out(b, b->kernel->length_steps[axis]);
+        return ir_long(b, group_size);
+    struct ir_node *length =
+        b->child ? b->child->lengths[axis] : ir_spell_out(b, b->kernel->length_steps[axis]);
+    return scope == INDEX_GROUP ? ir_divide_up(b, length, ir_long(b, group_size)) : length;
 }
 
 static struct ir_node *coordinate_in(struct ir_builder *b, enum index_scope scope, int axis)
 {
     if (scope == INDEX_LOCAL)
         return ir_local_coordinate(b, axis);
+    if (b->child)
+        return (scope == INDEX_GROUP ? b->child->blocks : b->child->coordinates)[axis];
     return scope == INDEX_GROUP ? ir_group_coordinate(b, axis) : ir_coordinate(b, axis);
 }
 
@@ -22,7 +36,7 @@ static struct ir_node *offset_in(struct ir_builder *b, enum index_scope scope, i
     struct ir_node *coordinate = coordinate_in(b, scope, axis);
     if (scope != INDEX_GLOBAL)
         return coordinate;
-    return ir_binary(b, OP_SUB, coordinate, ir_spell_out(b, b->kernel->lo_steps[axis]));
+    return ir_binary(b, OP_SUB, coordinate, lo_of(b, axis));
 }
 
 static struct ir_node *is_in_range(struct ir_builder *b)
@@ -42,17 +56,17 @@ static struct ir_node *is_in_range(struct ir_builder *b)
 static struct ir_node *range_size(struct ir_builder *b)
 {
     struct ir_node *size = ir_long(b, 1);
-    for (int axis = 0; axis < b->kernel->range_rank; axis++)
+    for (int axis = 0; axis < rank_of(b); axis++)
         size = ir_binary(b, OP_MUL, size, length_in(b, INDEX_GLOBAL, axis));
     return size;
 }
 
 static struct ir_node *position_in(struct ir_builder *b, enum index_scope scope)
 {
-    if (b->kernel->range_rank == 1)
+    if (rank_of(b) == 1)
         return coordinate_in(b, scope, 0);
     struct ir_node *position = ir_long(b, 0);
-    for (int axis = 0; axis < b->kernel->range_rank; axis++) {
+    for (int axis = 0; axis < rank_of(b); axis++) {
         coordinate_in(b, scope, axis); /* in order, so that the last axis is the latest atom */
         position = ir_binary(b, OP_MUL, position, length_in(b, scope, axis));
         position = ir_binary(b, OP_ADD, position, offset_in(b, scope, axis));

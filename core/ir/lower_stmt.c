@@ -216,6 +216,9 @@ unsigned lower_statement(struct lowering *l, const struct stmt *stmt)
         return lower_jump(l, JUMP_CONTINUE, NULL);
     case STMT_RETURN:
         return lower_jump(l, JUMP_RETURN, stmt->value);
+    case STMT_LAUNCH:
+        lower_launch(l, stmt->launch);
+        return 0;
     case STMT_DECLARE:
         lower_declaration(l, stmt);
         return 0;

@@ -57,6 +57,7 @@ struct lowering {
     struct activation call;
     const struct binding *old_value; /* of the assignment being lowered */
     bool is_library;
+    const struct storage *buffers[MAX_KERNEL_PARAMS]; /* the kernel's, by parameter */
 };
 
 static inline bool checks_everything(const struct lowering *l)
@@ -118,9 +119,20 @@ void bind_to(struct lowering *l, const struct variable *variable, struct binding
 struct binding bound_to(struct lowering *l, const struct variable *variable);
 /* Binds a variable to a first value from lower_value(). */
 void bind_initialised(struct lowering *l, const struct variable *variable, struct binding value);
+/* Evaluates a call's arguments. */
+struct binding *lower_arguments(struct lowering *l, const struct expr *call);
+/* Binds the parameters and extent names of `callee` to them, and checks its extents.
+ * `call` gives the places to blame, and may be NULL. */
+void bind_parameters(struct lowering *l, const struct function *callee, const struct expr *call,
+                     const struct binding *arguments);
 struct binding lower_call(struct lowering *l, const struct expr *call);
 /* The function's body, its parameters being bound. */
 struct binding lower_body(struct lowering *l, const struct function *function);
+
+/* lower_launch.c */
+void lower_launch(struct lowering *l, const struct child_launch *launch);
+/* The range and body of a dispatch of children, the first kernel's buffers being bound. */
+void lower_children(struct lowering *l, const struct child_kind *kind);
 
 /* lower_stmt.c. Gives the set of jumps that may have been taken. */
 unsigned lower_statement(struct lowering *l, const struct stmt *stmt);

@@ -1,5 +1,6 @@
 weft_sources += files(
   'build_control.c',
+  'build_log.c',
   'build_value.c',
   'builder.c',
   'fold.c',
@@ -10,6 +11,7 @@ weft_sources += files(
   'lower_call.c',
   'lower_expr.c',
   'lower_kernel.c',
+  'lower_launch.c',
   'lower_place.c',
   'lower_range.c',
   'lower_stmt.c',

@@ -75,6 +75,7 @@ const struct plan *plan_make(struct arena *arena, const struct ir_kernel *kernel
         else
             plan->buffer_params[plan->buffer_count++] = *param;
     }
+    plan->launches = plan->uses_log && kernel->family;
     plan->argument_bytes = interface.argument_bytes;
     plan->has_narrow_arguments = interface.has_narrow_arguments;
     memcpy(plan->group_size, kernel->group_size, sizeof plan->group_size);

@@ -26,7 +26,7 @@ struct plan {
     const char *entry; /* the generated function's name */
     int buffer_count;
     int buffer_params[MAX_KERNEL_PARAMS]; /* each is passed as the address of its element 0 */
-    bool uses_log, prints;
+    bool uses_log, prints, launches;
     int argument_bytes;
     bool has_narrow_arguments; /* of under 32 bits, or in arrays */
     int group_size[3];         /* threads */

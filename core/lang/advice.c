@@ -22,7 +22,7 @@ static const char group_index[] = INDEX_ADVICE("group", "the group's position");
 static const char at_words[] =
     "@kernel @ndrange @index @shape @view @accum @undef @unroll @print @assert @inbounds @nofuse "
     "@fastmath @acquire @release @acq_rel @groupsize @groups @inrange @localmem @synchronize "
-    "@native @einsum @over @pad @sum @product @min @max";
+    "@launch @tile @native @einsum @over @pad @sum @product @min @max";
 
 /* Words of the language, for when they stand in the wrong place. */
 static const struct advice {
@@ -34,6 +34,8 @@ static const struct advice {
     {"@localmem", "first in a declaration inside a function, as in '@localmem float tile[16];'"},
     {"@inbounds @nofuse @fastmath", "after a function's parameters"},
     {"@undef", "alone as an initialiser, as in 'float m[3] = @undef;'"},
+    {"@launch", "first in a statement of a kernel or a function, as in '@launch child(x);'"},
+    {"@tile", "where a type does, as in '@tile(float, 64, 64) sum = 0;'"},
     {"@unroll", "just before a loop"},
     {"@einsum", "before a function's type, as in '@einsum void f(float y[n], const float x[n])'"},
     {"@over", "last in a statement of an @einsum function, as in '@over(k = 0:3);'"},

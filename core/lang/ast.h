@@ -67,6 +67,7 @@ enum node_kind {
     NODE_CONTINUE,      /* */
     NODE_RETURN,        /* value? */
     NODE_STATIC_ASSERT, /* condition; `text` */
+    NODE_LAUNCH,        /* NODE_CALL, range? */
 
     /* left, right, NODE_OVERs...; `op` is OP_EQ, OP_ADD or OP_SUB; `symbol`, if it defines one */
     NODE_EQUATION,

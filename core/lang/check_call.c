@@ -24,7 +24,7 @@ const struct decl *check_callee(struct checker *c, const struct node *call)
     if (symbol->decl->is_kernel)
         FAIL(c, call,
              "'%s' is a kernel, and cannot be called; move its work into a function without "
-             "'@kernel', and call that",
+             "'@kernel', and call that, or write '@launch' before the call",
              name);
     if (!symbol->decl->body)
         FAIL(c, call, "'%s' is declared, but never defined", name);
@@ -63,7 +63,10 @@ static const struct instance *find_instance(struct checker *c, const struct node
         NEW_ARRAY(c->arena, struct generic_value, (size_t)decl->generics.count);
     check_generic_arguments(c, decl, call->children[0], values);
     infer_generics(decl, actuals, is_weak, values);
-    return instantiate(c, decl, values, call->token->at);
+    c->unevaluated += decl->is_kernel;
+    const struct instance *instance = instantiate(c, decl, values, call->token->at);
+    c->unevaluated -= decl->is_kernel;
+    return instance;
 }
 
 void check_writable_argument(struct checker *c, const struct node *node, const char *param)
@@ -121,8 +124,8 @@ static void check_known_extents(struct checker *c, const struct function *callee
     }
 }
 
-static const struct expr *check_user_call(struct checker *c, const struct node *call,
-                                          const struct decl *decl)
+const struct expr *check_user_call(struct checker *c, const struct node *call,
+                                   const struct decl *decl)
 {
     if (!c->function && !is_dead(c))
         FAIL(c, call, "a constant cannot call '%s': only built-in functions run at compile time",
@@ -143,11 +146,14 @@ static const struct expr *check_user_call(struct checker *c, const struct node *
     }
     for (int i = 0; i < count && !is_dead(c); i++)
         check_known_extents(c, callee, arguments, i);
-    require_rank(c, call->token->at, callee->least_rank, callee->greatest_rank);
+    if (!decl->is_kernel) {
+        require_rank(c, call->token->at, callee->least_rank, callee->greatest_rank);
+        inherit_launches(c, callee);
+    }
     struct checked_expr *made =
         expr_new(c, EXPR_CALL, callee->result, call->token->at, arguments, count);
     made->expr.callee = callee;
-    if (made->depth < instance->depth)
+    if (made->depth < instance->depth && !decl->is_kernel)
         made->depth = instance->depth;
     checker_note_depth(c, call->token->at, made->depth + c->request->depth - c->entry_depth);
     return &made->expr;

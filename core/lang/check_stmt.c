@@ -269,6 +269,7 @@ void check_statement(struct checker *c, const struct node *node, stmt_list *out)
         [NODE_LOOP] = check_loop,       [NODE_SWITCH] = check_switch,
         [NODE_BREAK] = check_jump,      [NODE_CONTINUE] = check_jump,
         [NODE_RETURN] = check_return,   [NODE_STATIC_ASSERT] = check_static_assert,
+        [NODE_LAUNCH] = check_launch,
     };
     stmt_list dropped = {0};
     checker_enter(c, node->token->at, COST_NODE);

@@ -40,7 +40,7 @@ struct checker checker_for(const struct checker *c, const struct decl *decl)
         .caller = c,
         .decl = decl,
         .bindings = decl ? NEW_ARRAY(c->arena, struct binding, (size_t)decl->slot_count) : NULL,
-        .kernel = decl_is_function(decl) ? c->kernel : NULL,
+        .kernel = decl_is_function(decl) && !decl->is_kernel ? c->kernel : NULL,
         .entry_depth = c->request->depth,
     };
 }

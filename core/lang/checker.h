@@ -234,8 +234,19 @@ bool slice_length(const struct expr *start, const struct expr *stop, int64_t *le
 const struct expr *check_call(struct checker *c, const struct node *node);
 /* The function that a call names, if it is the user's. Checks all that needs no types. */
 const struct decl *check_callee(struct checker *c, const struct node *call);
+/* A call of `decl`. Of a kernel, only the signature is checked. */
+const struct expr *check_user_call(struct checker *c, const struct node *call,
+                                   const struct decl *decl);
 void check_writable_argument(struct checker *c, const struct node *node, const char *param);
 void check_argument_count(struct checker *c, const struct node *call, int count, int wanted);
+
+/* check_launch.c */
+/* The kernel that an @launch's call names. Checks all that needs no types. */
+const struct decl *check_launched(struct checker *c, const struct node *call);
+void check_launch(struct checker *c, const struct node *node, stmt_list *out);
+void inherit_launches(struct checker *c, const struct function *callee);
+/* Checks the bodies of all the kernels that a finished one leads to. */
+void check_descendants(struct checker *c, const struct function *kernel);
 
 /* overload.c */
 /* `first` itself, unless it is a library's and has other forms. */

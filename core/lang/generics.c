@@ -106,7 +106,7 @@ static const struct instance *find(struct checker *c, const struct decl *decl,
     for (const struct instance *it = binding_slot(c, decl->symbol)->instances; it; it = it->next)
         if ((!needs_body || it->function->body) &&
             generic_values_equal(it->given, values, decl->generics.count) &&
-            (!it->uses_group || groups_equal(it->kernel, c->kernel)))
+            (!it->uses_group || decl->is_kernel || groups_equal(it->kernel, c->kernel)))
             return it;
     return NULL;
 }
@@ -267,6 +267,6 @@ const struct instance *instantiate(struct checker *c, const struct decl *decl,
         instance = complete(c, decl, values, needs_body, use);
     for (int i = 0; i < count; i++)
         values[i] = instance->values[i];
-    c->uses_group |= instance->uses_group;
+    c->uses_group |= instance->uses_group && !decl->is_kernel;
     return instance;
 }

@@ -8,7 +8,8 @@
 
 enum {
     MAX_KERNEL_PARAMS = 32,
-    MAX_GENERICS = 16
+    MAX_GENERICS = 16,
+    MAX_CHILD_KINDS = 64 /* that one kernel can lead to by @launch */
 };
 
 /* A parsed module. It lives in `arena`, where its instances are also made and kept, so the calls

@@ -11,6 +11,7 @@ weft_sources += files(
   'check_function.c',
   'check_group.c',
   'check_init.c',
+  'check_launch.c',
   'check_operator.c',
   'check_place.c',
   'check_print.c',

@@ -154,20 +154,9 @@ static const struct axes_attribute group_attribute = {NODE_GROUP_SIZE, "group si
                                                       "@groupsize(16, 16)", parse_group_axis};
 
 /* axes = ("@ndrange" | "@groupsize") "(" axis,+ ")" */
-static void parse_axes(struct parser *p, const struct decl *decl,
-                       const struct axes_attribute *attribute, const struct node **out)
+static const struct node *parse_axes(struct parser *p, const struct axes_attribute *attribute)
 {
     const struct token *word = advance(p);
-    if (!decl->is_kernel)
-        fail_at(p->arena, word->at, "only a kernel has a %s: write '@kernel' before its type",
-                attribute->noun);
-    if (decl->is_einsum)
-        fail_at(p->arena, word->at,
-                "an @einsum function has no %s; give an index its range with '@over(i = 0:n)'",
-                attribute->noun);
-    if (*out)
-        fail_at(p->arena, word->at, "a kernel has one %s: write '%s'", word->text,
-                attribute->example);
     parser_expect(p, "(");
     node_list axes = {0};
     do {
@@ -178,16 +167,38 @@ static void parse_axes(struct parser *p, const struct decl *decl,
     if (axes.count > MAX_RANK)
         fail_at(p->arena, word->at, "this %s has %d axes, but the limit is %d", attribute->noun,
                 axes.count, MAX_RANK);
-    *out = node_with(p, attribute->kind, word, axes.items, axes.count);
+    return node_with(p, attribute->kind, word, axes.items, axes.count);
+}
+
+const struct node *parse_ndrange(struct parser *p)
+{
+    return parse_axes(p, &range_attribute);
+}
+
+static void parse_kernel_axes(struct parser *p, const struct decl *decl,
+                              const struct axes_attribute *attribute, const struct node **out)
+{
+    const struct token *word = p->token;
+    if (!decl->is_kernel)
+        fail_at(p->arena, word->at, "only a kernel has a %s: write '@kernel' before its type",
+                attribute->noun);
+    if (decl->is_einsum)
+        fail_at(p->arena, word->at,
+                "an @einsum function has no %s; give an index its range with '@over(i = 0:n)'",
+                attribute->noun);
+    if (*out)
+        fail_at(p->arena, word->at, "a kernel has one %s: write '%s'", word->text,
+                attribute->example);
+    *out = parse_axes(p, attribute);
 }
 
 static void parse_attributes(struct parser *p, struct decl *decl)
 {
     for (;;) {
         if (at(p, "@ndrange"))
-            parse_axes(p, decl, &range_attribute, &decl->range);
+            parse_kernel_axes(p, decl, &range_attribute, &decl->range);
         else if (at(p, "@groupsize"))
-            parse_axes(p, decl, &group_attribute, &decl->group_size);
+            parse_kernel_axes(p, decl, &group_attribute, &decl->group_size);
         else if (take(p, "@inbounds"))
             decl->inbounds = true;
         else if (take(p, "@nofuse"))

@@ -311,6 +311,17 @@ static const struct node *parse_block(struct parser *p)
     return block;
 }
 
+/* launch = "@launch" call ndrange? */
+static const struct node *parse_launch(struct parser *p)
+{
+    const struct token *word = advance(p);
+    const struct node *call = p->token->kind == TOKEN_NAME ? parse_conditional(p) : NULL;
+    if (!call || call->kind != NODE_CALL)
+        fail_at(p->arena, word->at,
+                "@launch takes a kernel and its arguments, as in '@launch child(x[i, :], 2);'");
+    return NODE(p, NODE_LAUNCH, word, call, at(p, "@ndrange") ? parse_ndrange(p) : NULL);
+}
+
 /* A statement that ends at its semicolon, without that. */
 static const struct node *parse_simple(struct parser *p)
 {
@@ -319,6 +330,8 @@ static const struct node *parse_simple(struct parser *p)
         const struct node *value = at(p, ";") || at(p, "}") ? NULL : parse_expression(p);
         return NODE(p, NODE_RETURN, first, value);
     }
+    if (at(p, "@launch"))
+        return parse_launch(p);
     if (at(p, "break") && !p->loops && !p->switches)
         fail_at(p->arena, first->at, "'break' is outside any loop or switch; write 'return'");
     if (at(p, "continue") && !p->loops)

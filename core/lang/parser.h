@@ -133,6 +133,9 @@ const struct node *parse_equations(struct parser *p);
 /* @sum(x), @pad(i) or their kin; NULL if none stands here. */
 struct node *parse_notation_form(struct parser *p);
 
+/* parse_module.c */
+const struct node *parse_ndrange(struct parser *p);
+
 /* parse_stmt.c */
 const struct node *parse_body(struct parser *p);
 const struct node *parse_static_assert(struct parser *p);

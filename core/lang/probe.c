@@ -169,13 +169,13 @@ static void scan_view_argument(struct checker *c, const struct node *node,
         check_writable_argument(c, node, param->name);
 }
 
-static void scan_call(struct checker *c, const struct node *call)
+/* `callee` is NULL for a built-in. */
+static void scan_call(struct checker *c, const struct node *call, const struct decl *callee)
 {
-    const struct decl *callee = check_callee(c, call);
     struct builtin builtin = builtin_find(call->token->text);
     if (!callee && !builtin.kind)
         fail_undeclared(c, call->children[0]);
-    if (callee == c->decl && !c->may_be_dead && !c->unevaluated)
+    if (callee == c->decl && !callee->is_kernel && !c->may_be_dead && !c->unevaluated)
         fail_recursion(c, call->token->at, NULL);
     if (!callee)
         check_builtin_count(c, call, builtin);
@@ -210,7 +210,9 @@ static void scan(struct checker *c, const struct node *node)
     if (node->kind == NODE_SUBSCRIPT)
         scan_subscripts(c, node, false);
     else if (node->kind == NODE_CALL)
-        scan_call(c, node);
+        scan_call(c, node, check_callee(c, node));
+    else if (node->kind == NODE_LAUNCH)
+        scan_call(c, node->children[0], check_launched(c, node->children[0]));
     else
         scan_children(c, node);
     if (node->kind == NODE_DECLARE) {

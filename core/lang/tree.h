@@ -123,7 +123,10 @@ enum stmt_kind {
     STMT_BREAK,
     STMT_CONTINUE,
     STMT_RETURN, /* `value`, or NULL */
+    STMT_LAUNCH, /* `launch` */
 };
+
+struct child_launch;
 
 struct stmt {
     enum stmt_kind kind;
@@ -131,6 +134,7 @@ struct stmt {
     const struct expr *value; /* a condition is a bool */
     const struct variable *variable;
     const struct stmt *body, *otherwise, *step;
+    const struct child_launch *launch;
     const struct stmt *const *children;
     int child_count;
     const struct constant *labels;
@@ -151,6 +155,15 @@ struct extent_name {
 /* `lo` may be NULL, for 0. Both are of type long. */
 struct range_axis {
     const struct expr *lo, *hi;
+};
+
+/* An @launch. */
+struct child_launch {
+    const struct expr *call;
+    /* The callee, with a body. A kernel may launch itself, so this is set only once that ends. */
+    const struct function *kernel;
+    int range_rank; /* 0 for the child's own range */
+    struct range_axis range[MAX_RANK];
 };
 
 /* A function's body in one backend's own language. */
@@ -241,6 +254,8 @@ struct function {
 
     /* A grouped kernel's @groupsize, whose rank is also its range's; rank 0 for a plain kernel. */
     int group_rank, group_size[MAX_RANK];
+
+    VEC(struct child_launch *) launches; /* its own, and its callees' */
 };
 
 #endif

@@ -139,7 +139,10 @@ static bool has_all_defaults(const struct decl *decl)
 
 static void check_with_defaults(struct checker *c, const struct decl *decl)
 {
-    instantiate(c, decl, (struct generic_value[MAX_GENERICS]){0}, (struct location){0});
+    const struct instance *instance =
+        instantiate(c, decl, (struct generic_value[MAX_GENERICS]){0}, (struct location){0});
+    if (decl->is_kernel)
+        check_descendants(c, instance->function);
 }
 
 static void check_item(struct checker *c, const struct node *item)
@@ -318,8 +321,11 @@ const struct function *kernel_instantiate(struct arena *arena, struct unit *unit
                                           struct generic_value *generics)
 {
     struct root root;
-    return instantiate(start(&root, arena, unit), kernel->decl, generics, (struct location){0})
-        ->function;
+    struct checker *c = start(&root, arena, unit);
+    const struct function *function =
+        instantiate(c, kernel->decl, generics, (struct location){0})->function;
+    check_descendants(c, function);
+    return function;
 }
 
 const struct function *function_change_rule(struct arena *arena, const struct function *function)

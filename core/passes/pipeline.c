@@ -118,7 +118,7 @@ static void compile(struct arena *arena, void *context)
     struct compilation *c = context;
     struct ir_kernel *kernel = &c->kernel;
     c->scratch[0].exit = c->scratch[1].exit = arena->exit;
-    lower_kernel(kernel, c->request->signature);
+    lower_kernel(kernel, c->request->signature, c->request->child);
     ir_verify(kernel, "lower_kernel");
     if (ir_is_grouped(kernel)) {
         /* Before all that depends on the target, so that every backend accepts the same kernels. */
@@ -153,16 +153,40 @@ struct capacity usual_capacity(const struct target *target)
                                            : (struct capacity){8, 1 << 20, 32 << 20};
 }
 
+struct variant_request child_request(const struct variant_request *first, int kind)
+{
+    struct variant_request request = *first;
+    request.child = &first->family->kinds[kind];
+    request.frame = NULL;
+    request.facts.range_rank = (uint8_t)dispatch_rank(request.child);
+    request.facts.range_is_declared = false;
+    return request;
+}
+
+/* A child has the first kernel's parameters, and the rest of its own. */
+static const struct function *function_of(struct arena *arena,
+                                          const struct variant_request *request)
+{
+    const struct function *first = request->signature->kernel;
+    if (!request->child)
+        return first;
+    struct function *merged = arena_copy(arena, request->child->kernel, sizeof *merged);
+    merged->params = first->params;
+    merged->param_count = first->param_count;
+    return merged;
+}
+
 struct ir_kernel *pipeline_run(struct arena *arena, const struct variant_request *request)
 {
     struct compilation c = {.request = request};
     c.kernel = (struct ir_kernel){
         .arena = arena,
         .scratch = &c.scratch[0],
-        .function = request->signature->kernel,
+        .function = function_of(arena, request),
         .target = request->target,
         .facts = request->facts,
         .frame = request->frame,
+        .family = request->family,
         .capacity = request->capacity,
         .ignores_cost = request->optimization == OPTIMIZE_REGARDLESS,
         .wants_remarks = request->wants_remarks,
@@ -181,5 +205,10 @@ void pipeline_check(struct arena *arena, const struct signature *signature)
     const struct function *kernel = signature->kernel;
     int rank = kernel->range_rank ? kernel->range_rank : kernel->least_rank;
     struct variant_request request = {signature, .facts.range_rank = (uint8_t)(rank ? rank : 1)};
+    request.family = kernel->launches.count ? NEW(arena, struct family) : NULL;
     pipeline_run(arena, &request);
+    for (int kind = 0; request.family && kind < request.family->count; kind++) {
+        struct variant_request child = child_request(&request, kind);
+        pipeline_run(arena, &child);
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef WEFT_PASSES_PIPELINE_H
 #define WEFT_PASSES_PIPELINE_H
 
-#include "ir/signature.h"
+#include "ir/family.h"
 #include "ir/target.h"
 
 enum optimization {
@@ -21,7 +21,12 @@ struct variant_request {
     enum optimization optimization;
     struct capacity capacity;
     bool wants_remarks;
+    struct family *family;          /* which the kernel needs if it has an @launch, and adds to */
+    const struct child_kind *child; /* one of that, to compile in the kernel's stead; or NULL */
 };
+
+/* The request for one kind in the family of `first`. */
+struct variant_request child_request(const struct variant_request *first, int kind);
 
 /* What to assume when no device is open. */
 struct capacity usual_capacity(const struct target *target);

@@ -8,29 +8,6 @@ struct log_arrays {
     const struct ir_array *counts, *words; /* the same memory, as u32 and as u64 */
 };
 
-static const struct ir_array *log_as(struct ir_kernel *kernel, const char *name, enum scalar type)
-{
-    int one = formula_constant(kernel->arena, &kernel->formula, constant_integer(SCALAR_I64, 1));
-    return ir_add_array(
-        kernel, (struct ir_array){.name = name,
-                                  .space = SPACE_GLOBAL,
-                                  .type = type,
-                                  .rank = 1,
-                                  .stride_steps = arena_copy(kernel->arena, &one, sizeof one),
-                                  .param = PARAM_LOG});
-}
-
-/* `value` is NULL for a load. */
-static struct ir_node *count_atomic(struct ir_builder *b, const struct ir_array *counts,
-                                    enum atomic_op op, size_t byte, struct ir_node *value)
-{
-    struct ir_node *operands[3] = {ir_bool(b, true), value};
-    int count = value ? 2 : 1;
-    operands[count++] = ir_long(b, (int64_t)(byte / sizeof(uint32_t)));
-    return ir_add(b, &(struct ir_node){IR_ATOMIC, SCALAR_U32, .array = counts, .atomic = op},
-                  operands, count);
-}
-
 static struct ir_node *own_tag(struct ir_builder *b)
 {
     return ir_on_host(b, ir_convert(b, ir_frame_word(b, FRAME_TAG), SCALAR_U32));
@@ -39,25 +16,19 @@ static struct ir_node *own_tag(struct ir_builder *b)
 static struct ir_node *is_flagged(struct ir_builder *b, const struct ir_array *counts)
 {
     struct ir_node *tag =
-        count_atomic(b, counts, ATOMIC_LOAD, offsetof(struct log_header, has_fault), NULL);
+        ir_log_atomic(b, counts, ATOMIC_LOAD, offsetof(struct log_header, has_fault), NULL);
     return ir_binary(b, OP_EQ, tag, own_tag(b));
 }
 
 struct ir_node *launch_has_faulted(struct ir_builder *b)
 {
-    return is_flagged(b, log_as(b->kernel, "log_counts", SCALAR_U32));
+    return is_flagged(b, ir_log_array(b->kernel, "log_counts", SCALAR_U32));
 }
 
 static void store_word(struct rewriter *rw, struct ir_node *at, int i, struct ir_node *value)
 {
-    struct ir_builder *b = rw->b;
-    if (scalar_in(value->type, SCALARS_FLOAT | SCALARS_HALF))
-        value = ir_bitcast(b, value, scalar_integer(scalar_table[value->type].size, false));
-    value = ir_convert(b, value, SCALAR_U64);
-    struct ir_node *offset = ir_binary_with(b, OP_ADD, at, i);
     const struct log_arrays *log = rw->pass;
-    ir_add(b, &(struct ir_node){IR_STORE, SCALAR_U64, .array = log->words},
-           IR_OPERANDS(ir_bool(b, true), value, offset));
+    ir_log_store(rw->b, log->words, ir_binary_with(rw->b, OP_ADD, at, i), value);
 }
 
 static void store_record(struct rewriter *rw, struct ir_node *at, const struct ir_node *node,
@@ -79,30 +50,22 @@ static void write_fault(struct rewriter *rw, const struct ir_node *check)
     ir_begin_if(b, ir_unary(b, OP_NOT, rewritten(rw, check->operands[0])));
     b->block->owner->control->is_rare = true;
     ir_begin_if(b, ir_unary(b, OP_NOT, is_flagged(b, counts)));
-    ir_begin_if(
-        b, ir_binary_with(b, OP_EQ, count_atomic(b, counts, ATOMIC_EXCHANGE, flag, own_tag(b)), 0));
+    ir_begin_if(b, ir_binary_with(b, OP_EQ,
+                                  ir_log_atomic(b, counts, ATOMIC_EXCHANGE, flag, own_tag(b)), 0));
     store_record(rw, ir_long(b, offsetof(struct log_header, fault) / sizeof(uint64_t)), check, 1);
     for (int i = 0; i < 3; i++)
         ir_end_then(b);
 }
 
-/* Reading first keeps the count from wrapping once the log is full. */
 static void write_print(struct rewriter *rw, const struct ir_node *print)
 {
     struct ir_builder *b = rw->b;
     const struct ir_array *counts = ((struct log_arrays *)rw->pass)->counts;
-    size_t used = offsetof(struct log_header, print_words);
-    int words = 1 + print->operand_count;
-    ir_begin_if(b, ir_binary_with(b, OP_LE, count_atomic(b, counts, ATOMIC_LOAD, used, NULL),
-                                  LOG_PRINT_WORDS));
-    struct ir_node *at =
-        count_atomic(b, counts, ATOMIC_ADD, used, ir_integer(b, SCALAR_U32, words));
-    ir_begin_if(b, ir_binary_with(b, OP_LE, at, LOG_PRINT_WORDS - words));
-    at = ir_binary_with(b, OP_ADD, ir_convert(b, at, SCALAR_I64),
-                        offsetof(struct log, prints) / sizeof(uint64_t));
+    struct ir_node *at = ir_begin_claim(b, counts, offsetof(struct log_header, print_words),
+                                        1 + print->operand_count, LOG_PRINT_WORDS);
+    at = ir_binary_with(b, OP_ADD, at, offsetof(struct log, prints) / sizeof(uint64_t));
     store_record(rw, at, print, 0);
-    for (int i = 0; i < 2; i++)
-        ir_end_then(b);
+    ir_end_claim(b);
 }
 
 static bool visit(struct rewriter *rw, struct ir_node *node)
@@ -117,8 +80,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
 bool write_log(struct ir_kernel *kernel)
 {
     struct log_arrays log;
-    log.counts = log_as(kernel, "log_counts", SCALAR_U32);
-    log.words = log_as(kernel, "log", SCALAR_U64);
+    log.counts = ir_log_array(kernel, "log_counts", SCALAR_U32);
+    log.words = ir_log_array(kernel, "log", SCALAR_U64);
     rewrite_kernel(kernel, visit, &log);
     return true;
 }

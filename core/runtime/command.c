@@ -1,5 +1,6 @@
 #include "runtime/command.h"
 
+#include "runtime/children.h"
 #include "runtime/current.h"
 #include "runtime/recording.h"
 #include "runtime/variant.h"
@@ -63,6 +64,13 @@ static weft_status send_observed(weft_stream *stream, const struct command *comm
     return status;
 }
 
+weft_status command_run_locked(weft_stream *stream, const struct command *command)
+{
+    if (prepare(stream, command))
+        return error_status();
+    return stream->device->observer ? send_observed(stream, command) : send(stream, command);
+}
+
 weft_status command_run(weft_stream *stream, const struct command *command)
 {
     weft_device *device = stream->device;
@@ -70,9 +78,9 @@ weft_status command_run(weft_stream *stream, const struct command *command)
         return error_status();
     pthread_mutex_lock(&stream->lock);
     stream->last_user = pthread_self();
-    weft_status status = prepare(stream, command);
-    if (!status)
-        status = device->observer ? send_observed(stream, command) : send(stream, command);
+    weft_status status = command_run_locked(stream, command);
+    if (!status && command->args)
+        status = children_run(stream, command);
     pthread_mutex_unlock(&stream->lock);
     /* Even after a failure, since some of it may have been queued. */
     if (device->order)
@@ -83,6 +91,11 @@ weft_status command_run(weft_stream *stream, const struct command *command)
 weft_status command_submit(weft_device *device, const struct command *command)
 {
     struct current current = current_of(device);
+    if (current.recording && command->args)
+        return error_set(WEFT_ERROR_ARGUMENT,
+                         "%s has an @launch, so it cannot be recorded: the host starts its "
+                         "children; launch it between two recordings",
+                         command->variant->kernel_name);
     return current.recording && command->kind < COMMAND_WRITE
                ? recording_add(current.recording, command)
                : command_run(current.stream, command);

@@ -32,6 +32,7 @@ struct command {
     weft_module *module;
     const struct variant *variant;
     const struct dispatch *dispatch;
+    const weft_arg *args; /* for the children, if the plan launches any */
 
     weft_recording *recording;
 };
@@ -39,6 +40,8 @@ struct command {
 /* To the calling thread's recording, or its current stream. */
 weft_status command_submit(weft_device *device, const struct command *command);
 weft_status command_run(weft_stream *stream, const struct command *command);
+/* The part of that which is done under the stream's lock. */
+weft_status command_run_locked(weft_stream *stream, const struct command *command);
 /* Only the backend's call, for any but a replay. A launch's log is in place. */
 weft_status command_send(const struct backend *backend, struct backend_stream *stream,
                          const struct command *command);

@@ -69,7 +69,7 @@ static weft_kernel *kernel_of(weft_module *module, const weft_embedded_ *embedde
     if (!kernel || !embedded->prebuilt || !module->device->backend->load_prebuilt)
         return kernel;
     struct instance *instance = module_instantiate(kernel);
-    if (!instance || instance->program)
+    if (!instance || !instance_can_be_prebuilt(instance))
         return instance ? kernel : NULL;
     for (instance->prebuilt = embedded->prebuilt; instance->prebuilt->kernel != index;)
         instance->prebuilt++;

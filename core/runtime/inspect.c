@@ -21,6 +21,14 @@ struct emission {
     char *text;
 };
 
+static void describe_variant(struct arena *arena, struct emission *emission,
+                             struct variant_request request)
+{
+    const struct ir_kernel *kernel = pipeline_run(arena, &request);
+    const char *text = (emission->explains ? remarks_text : emit_source)(arena, kernel);
+    VEC_PUSH(arena, &emission->texts, text);
+}
+
 static void describe_launch(struct arena *arena, void *context)
 {
     struct emission *emission = context;
@@ -42,9 +50,10 @@ static void describe_launch(struct arena *arena, void *context)
         emission->stepper.capacity,
         emission->explains,
     };
-    const struct ir_kernel *kernel = pipeline_run(arena, &request);
-    const char *text = (emission->explains ? remarks_text : emit_source)(arena, kernel);
-    VEC_PUSH(arena, &emission->texts, text);
+    request.family = instance->function->launches.count ? NEW(arena, struct family) : NULL;
+    describe_variant(arena, emission, request);
+    for (int kind = 0; request.family && kind < request.family->count; kind++)
+        describe_variant(arena, emission, child_request(&request, kind));
 }
 
 static weft_status describe_stage(void *context, struct instance *stage, const weft_arg *args)

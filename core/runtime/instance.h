@@ -24,6 +24,12 @@ struct instance {
     _Atomic(struct variant *) variants;
 };
 
+/* Whether its launches can be served by code that was built beforehand. */
+static inline bool instance_can_be_prebuilt(const struct instance *instance)
+{
+    return !instance->program && !instance->function->launches.count;
+}
+
 /* Under the module's lock. Generics that are not set take their defaults. */
 struct instance *instance_make(struct arena *arena, weft_module *module,
                                struct definition *definition, const struct generic_value *generics);

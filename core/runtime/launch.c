@@ -5,6 +5,7 @@
 #include "runtime/command.h"
 #include "runtime/handles.h"
 #include "runtime/steps.h"
+#include "runtime/value.h"
 #include "runtime/variant.h"
 
 struct launch {
@@ -31,6 +32,16 @@ static inline weft_status prepare(weft_device *device, struct instance *instance
 static weft_status launch_stage(void *module, struct instance *stage, const weft_arg *args)
 {
     return launch_instance(module, stage, NULL, args, NULL);
+}
+
+/* Children may use the buffers that their parent does not. Gives the count. */
+static int reach_all(const struct instance *instance, const weft_arg *args, struct reach *out)
+{
+    int count = 0;
+    for (int i = 0; i < instance->info->param_count; i++)
+        if (arg_is_buffer(&args[i]))
+            out[count++] = buffer_reach(args[i].as.buffer, !instance->params[i].type->read_only);
+    return count;
 }
 
 weft_status launch_instance(weft_module *module, struct instance *instance, const weft_shape *range,
@@ -60,6 +71,10 @@ weft_status launch_instance(weft_module *module, struct instance *instance, cons
     }
     struct command command = {COMMAND_LAUNCH,   reaches,        plan->buffer_count, buffers,
                               .module = module, launch.variant, &launch.dispatch};
+    if (plan->launches) {
+        command.args = args;
+        command.reach_count = reach_all(instance, args, reaches);
+    }
     return command_submit(device, &command);
 }
 

@@ -4,6 +4,7 @@ weft_sources += files(
   'buffer.c',
   'build_id.c',
   'cache.c',
+  'children.c',
   'command.c',
   'current.c',
   'device.c',

@@ -61,7 +61,7 @@ static bool record_find(const struct tags *tags, const uint64_t *words, struct r
     return true;
 }
 
-static weft_status report_damage(void)
+weft_status report_damage(void)
 {
     return error_set(WEFT_ERROR_KERNEL, "a kernel wrote outside its arrays, over the device's log; "
                                         "remove @inbounds to find where");
@@ -123,8 +123,9 @@ static void fail_with_fault(struct arena *arena, void *context)
     struct text message = {arena}, whole = {arena};
     add_cause(&message, record->site, values);
     text_add(&message, ", in ");
+    int rank = record->site->item_rank;
     report_add_work_item(&message, values + record->site->value_count,
-                         record->variant->facts.range_rank);
+                         rank ? rank : record->variant->facts.range_rank);
     text_format(&message, " of %s", record->variant->kernel_name);
     diagnostic_add(&whole, record->site->at, "error", text_string(&message));
     arena_fail(arena, WEFT_ERROR_KERNEL, "%s", text_string(&whole));

@@ -18,9 +18,10 @@ weft_status tags_add(struct tags *tags, const struct variant *variant);
 /* Adds "work-item 3" or "work-item (1, 2)". */
 void report_add_work_item(struct text *out, const int64_t *coordinates, int rank);
 
-/* These two set the error and return its status. */
+/* These three set the error and return its status. */
 weft_status report_fault(const struct tags *tags, const uint64_t record[LOG_FAULT_WORDS]);
 weft_status report_lost_prints(void);
+weft_status report_damage(void);
 /* Writes to standard output. */
 weft_status report_prints(const struct tags *tags, const uint64_t *words, int64_t count);
 

@@ -46,7 +46,7 @@ static void read_log(weft_stream *stream, struct saved_error *first)
     if (header.has_fault)
         error_keep_first(first, report_fault(&stream->tags, header.fault));
     int64_t count = header.print_words < LOG_PRINT_WORDS ? header.print_words : LOG_PRINT_WORDS;
-    count = stream->log_holds_prints ? count : 0;
+    count = stream->log_bytes > (int64_t)sizeof header ? count : 0;
     if (count)
         error_keep_first(first, read_prints(stream, count));
     if (header.print_words > LOG_PRINT_WORDS)
@@ -103,16 +103,29 @@ void stream_settle(weft_stream *stream)
     pthread_mutex_unlock(&stream->lock);
 }
 
+void stream_fail_later(weft_stream *stream, const struct saved_error *error)
+{
+    stream_settle_locked(stream);
+    keep_failure(stream, error);
+}
+
+static int64_t log_bytes_for(const struct plan *plan)
+{
+    if (plan->launches)
+        return sizeof(struct log);
+    return plan->prints ? offsetof(struct log, pending_words) : sizeof(struct log_header);
+}
+
 static bool has_log_for(const weft_stream *stream, const struct plan *plan)
 {
-    return stream->log.memory && (stream->log_holds_prints || !plan->prints);
+    return stream->log_bytes >= log_bytes_for(plan);
 }
 
 /* Allocating may have to follow other streams, so the lock is let go meanwhile. */
 static weft_status replace_log(weft_stream *stream, const struct plan *plan)
 {
     struct storage log;
-    int64_t bytes = plan->prints ? sizeof(struct log) : sizeof(struct log_header);
+    int64_t bytes = log_bytes_for(plan);
     pthread_mutex_unlock(&stream->lock);
     weft_status status = storage_allocate(stream, bytes, true, &log);
     pthread_mutex_lock(&stream->lock);
@@ -124,7 +137,7 @@ static weft_status replace_log(weft_stream *stream, const struct plan *plan)
             stream_settle_locked(stream);
         stream->log = log;
         stream->log_number = ++stream->device->log_count;
-        stream->log_holds_prints = plan->prints;
+        stream->log_bytes = bytes;
         log = old;
     }
     storage_give_back(stream->device, &log);

@@ -27,9 +27,9 @@ struct weft_stream {
     } failure;
 
     pthread_mutex_t lock; /* guards the rest */
-    struct storage log;   /* only a header, until a kernel that prints is launched */
+    struct storage log;   /* only a header, until a kernel that needs more is launched */
     uint64_t log_number;  /* no other log of the device has had it; 0 for none */
-    bool log_holds_prints;
+    int64_t log_bytes;
     struct tags tags; /* launched since the log was last read */
     struct spans spans;
     pthread_t last_user;
@@ -45,8 +45,10 @@ void stream_drain(weft_stream *stream);
 /* The same, but leaves weft_error() alone. */
 void stream_settle(weft_stream *stream);
 
-/* These two are called under the lock. */
+/* These three are called under the lock. */
 void stream_settle_locked(weft_stream *stream);
+/* Keeps a failure for the next wait, unless the work so far has an earlier one. */
+void stream_fail_later(weft_stream *stream, const struct saved_error *error);
 /* Gives the stream a log that the plan can write to, if it uses one. It may let go of the lock. */
 weft_status stream_provide_log(weft_stream *stream, const struct plan *plan);
 

@@ -157,6 +157,35 @@ void variant_append(struct instance *instance, struct variant *variant)
     *end = variant;
 }
 
+/* They are compiled with their parent, so that no launch fails half way for want of one. */
+static weft_status add_children(const struct instance *instance, const struct job *parent)
+{
+    struct variant *last = NULL;
+    for (int kind = 0; kind < parent->variant->family->count; kind++) {
+        struct job job = {parent->device, child_request(&parent->request, kind)};
+        job.variant = variant_start(instance, job.device, &job.request.facts);
+        if (!job.variant)
+            return error_status();
+        job.variant->kernel_name = job.request.child->kernel->name;
+        if (last)
+            last->next = job.variant;
+        else
+            parent->variant->children = job.variant;
+        last = job.variant;
+        if (run_job(&job))
+            return error_status();
+    }
+    return WEFT_OK;
+}
+
+static weft_status build_variant(const struct instance *instance, struct job *job)
+{
+    if (!instance->function->launches.count)
+        return run_job(job);
+    job->request.family = job->variant->family = host_allocate(sizeof(struct family));
+    return !job->request.family || run_job(job) ? error_status() : add_children(instance, job);
+}
+
 static struct variant *variant_new(const struct instance *instance, weft_device *device,
                                    const struct facts *facts, const int64_t *frame)
 {
@@ -169,7 +198,7 @@ static struct variant *variant_new(const struct instance *instance, weft_device 
          device_capacity(device)},
         variant,
     };
-    if (!run_job(&job))
+    if (!build_variant(instance, &job))
         return variant;
     variants_free(variant, device);
     return NULL;
@@ -236,6 +265,8 @@ void variants_free(struct variant *list, weft_device *device)
         struct variant *next = list->next;
         if (list->program)
             device->backend->unload(device->native, list->program);
+        variants_free(list->children, device);
+        free(list->family);
         arena_free(&list->arena);
         free(list);
         list = next;

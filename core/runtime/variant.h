@@ -4,6 +4,7 @@
 #ifndef WEFT_RUNTIME_VARIANT_H
 #define WEFT_RUNTIME_VARIANT_H
 
+#include "ir/family.h"
 #include "ir/plan.h"
 
 struct binding;
@@ -18,6 +19,9 @@ struct variant {
     struct backend_program *program;
     const char *kernel_name;
     struct arena arena; /* holds the plan */
+    /* If the kernel has an @launch: all that it can lead to, and a list with a variant for each. */
+    struct family *family;
+    struct variant *children;
 };
 
 /* The variant for a launch with a non-empty range, compiled if need be, with `dispatch` filled in.
