@@ -100,9 +100,11 @@ weft_status nvrtc_open(int driver_major, int architecture, struct nvrtc *out)
                          "NVRTC %d.%d cannot compile for compute capability %d.%d; install a CUDA "
                          "toolkit that can",
                          out->major, out->minor, architecture / 10, architecture % 10);
+    out->architecture = nearest;
     out->makes_ptx = nearest != architecture;
     (void)snprintf(out->architecture_flag, sizeof out->architecture_flag,
-                   "--gpu-architecture=%s_%d", out->makes_ptx ? "compute" : "sm", nearest);
+                   "--gpu-architecture=%s_%d%s", out->makes_ptx ? "compute" : "sm", nearest,
+                   architecture == HOPPER && !out->makes_ptx ? "a" : "");
     return WEFT_OK;
 }
 

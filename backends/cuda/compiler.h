@@ -22,11 +22,18 @@
     X(nvrtcGetPTXSize)           \
     X(nvrtcGetPTX)
 
+enum {
+    TURING = 75,
+    AMPERE = 80,
+    HOPPER = 90 /* whose wgmma, in sm_90a, no later device has */
+};
+
 struct nvrtc {
     NVRTC_FUNCTIONS(DYNAMIC_POINTER)
     const char *path;
     int major, minor;
-    bool makes_ptx; /* the device is newer than NVRTC, so the driver finishes the job */
+    int architecture; /* that it compiles for */
+    bool makes_ptx;   /* the device is newer than NVRTC, so the driver finishes the job */
     char architecture_flag[48];
 };
 

@@ -70,6 +70,8 @@ static const struct spelling spellings[] = {
     {"pack", WORDS, "$T{{$A}}", SPELL_VECTOR},
     {"extract", WORDS, "$0.v[$1]", SPELL_VECTOR},
     {"local_array", SCALARS_ALL, "__shared__ __align__(16) $T $0[$1];"},
+    {"local_number", WORDS, "($T)__cvta_generic_to_shared($0)"},
+    {"global_number", WORDS, "($T)($0)"},
     {"barrier", SCALARS_ALL, "__syncthreads()"},
     {"global_barrier", SCALARS_ALL, "__syncthreads()"},
     {"fence", SCALARS_ALL, "__threadfence()"},
@@ -133,6 +135,7 @@ const struct target *cuda_target(void)
         .max_declared_local_bytes = MAX_STATIC_SHARED_BYTES,
         .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
         .dialect = &dialect,
+        .matrix_unit = {SCALARS_HALF, 16, true, true}, /* as on an H100 */
     };
     return &target;
 }

@@ -217,6 +217,14 @@ static const char *atomic_text(struct printer *p, const struct ir_node *node)
     return spell(p, &phrase);
 }
 
+static const char *address_text(struct printer *p, const struct ir_node *node)
+{
+    struct phrase phrase =
+        phrase_for(p, node->array->space == SPACE_LOCAL ? "local_number" : "global_number", node);
+    add_address(p, &phrase, node);
+    return spell(p, &phrase);
+}
+
 static const char *collective_text(struct printer *p, const struct ir_node *node)
 {
     struct phrase phrase = phrase_for(p, collective_table[node->collective].name, node);
@@ -288,6 +296,12 @@ const char *node_text(struct printer *p, const struct ir_node *node)
         return op_text(p, node);
     if (node->kind == IR_NATIVE)
         return native_text(p, node);
+    if (node->kind == IR_INSTRUCTION)
+        return instruction_text(p, node);
+    if (node->kind == IR_OUTPUT)
+        return output_text(p, node->operands[0], node->index);
+    if (node->kind == IR_ADDRESS)
+        return address_text(p, node);
     if (node->kind == IR_BARRIER)
         return spell_plain(p, node->orders_global ? "global_barrier" : "barrier", SCALAR_U32, 0,
                            NULL);

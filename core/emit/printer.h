@@ -60,6 +60,11 @@ const char *operand_text(struct printer *p, const struct ir_node *value);
 /* The expression that computes a node, or for a store or a barrier, the statement. */
 const char *node_text(struct printer *p, const struct ir_node *node);
 
+/* matrix_ptx.c */
+/* The statement, with the declarations of its outputs. */
+const char *instruction_text(struct printer *p, const struct ir_node *node);
+const char *output_text(struct printer *p, const struct ir_node *instruction, int index);
+
 /* native.c */
 const char *native_text(struct printer *p, const struct ir_node *call);
 

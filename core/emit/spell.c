@@ -24,7 +24,8 @@
  * before an atomic's name. Those atomics are relaxed, and the printer orders them with "fence",
  * which is device-wide and covers both kinds of memory. "subgroup_shuffle" and "subgroup_ballot"
  * are optional. Beside them, "subgroup_item" is the item's place in its group, if that is not the
- * hardware's own. "define_coherent_type" serves kernels that order their accesses to buffers. */
+ * hardware's own. "define_coherent_type" serves kernels that order their accesses to buffers. A
+ * target with a matrix unit needs "local_number" and "global_number": an address as an integer. */
 #include "emit/printer.h"
 
 #include <string.h>

@@ -183,7 +183,7 @@ static void print_local_atomic(struct printer *p, const struct ir_node *atomic)
 static void print_block(struct printer *p, const struct ir_block *block)
 {
     IR_EACH (node, block) {
-        if (p->is_inlined[node->id]) {
+        if (p->is_inlined[node->id] || node->kind == IR_OUTPUT) {
             p->texts[node->id] = node_text(p, node);
             continue;
         }
@@ -200,7 +200,7 @@ static void print_block(struct printer *p, const struct ir_block *block)
             print_local_atomic(p, node);
         else if (node->kind == IR_BARRIER && p->has_one_barrier)
             print_suspension(p, node);
-        else if (node->kind == IR_STORE || node->kind == IR_BARRIER)
+        else if (node->kind == IR_STORE || node->kind == IR_BARRIER || node->kind == IR_INSTRUCTION)
             print_line(p, "%s;", node_text(p, node));
         else
             declare(p, "const ", node, node_text(p, node));

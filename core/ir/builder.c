@@ -57,7 +57,7 @@ static int compared_operands(const struct ir_node *node)
 
 static uint64_t payload(const struct ir_node *node)
 {
-    if (node->kind == IR_LOAD)
+    if (ir_is_access(node))
         return (uint64_t)node->array->id;
     if (node->kind == IR_SHUFFLE)
         return (uintptr_t)node->picks;
@@ -107,7 +107,7 @@ static void grow_shared(struct ir_builder *b)
 
 static bool can_share(const struct ir_node *node)
 {
-    return ir_is_pure(node) || node->kind == IR_CHECK ||
+    return ir_is_pure(node) || node->kind == IR_CHECK || node->kind == IR_ADDRESS ||
            (node->kind == IR_LOAD && node->array->is_immutable);
 }
 
@@ -174,7 +174,7 @@ static struct ir_node *add_shared(struct ir_builder *b, struct ir_node *node)
     struct ir_node **slot = find_shared(b, node);
     if (*slot && (*slot)->block->is_open)
         return ir_refine(b, *slot);
-    if (!ir_is_pure(node) && is_invariant(node, b->block))
+    if (!ir_is_pure(node) && node->kind != IR_ADDRESS && is_invariant(node, b->block))
         return add_before_loop(b, node);
     b->shared_count += !*slot;
     *slot = ir_new_node(b, node, node->operands, node->operand_count);

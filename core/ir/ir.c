@@ -47,7 +47,7 @@ int *ir_count_uses(struct arena *arena, const struct ir_body *body)
 
 bool ir_is_access(const struct ir_node *node)
 {
-    return node->kind == IR_LOAD || node->kind == IR_STORE || node->kind == IR_ATOMIC;
+    return node->kind >= IR_LOAD && node->kind <= IR_ADDRESS;
 }
 
 int ir_first_subscript(const struct ir_node *access)

@@ -41,6 +41,55 @@ struct ir_array {
     const uint64_t *values;  /* a table's bits; an argument's byte offsets in the frame */
 };
 
+/* A tile spans the range's last two axes. A tile that is a value has just these. */
+enum side {
+    ROWS,
+    COLUMNS,
+    SIDES
+};
+
+/* What an IR_TILE does. The node's type is that of an element. */
+struct tile_step {
+    enum tile_op op;
+    int shape[SIDES]; /* of the tile that it gives or stores */
+    enum side side;
+    int variable; /* numbered from 1 */
+    /* A load or a store: the subscript that runs along each side, or -1. */
+    const struct ir_array *array;
+    int axes[SIDES];
+};
+
+/* The operands of a tile's load or store. */
+enum {
+    TILE_IS_VALID,
+    TILE_VALUE,                         /* the padding, or the tile */
+    TILE_CORNER,                        /* in the view, for each side */
+    TILE_EXTENTS = TILE_CORNER + SIDES, /* of the view */
+    TILE_STARTS = TILE_EXTENTS + SIDES  /* the subscripts of the view's first element */
+};
+
+/* What a GPU's matrix unit does; emit/matrix_ptx.c says what each takes and gives. */
+enum instruction_name {
+    COPY_START,
+    COPY_COMMIT,
+    COPY_WAIT,
+    STAGES_PUBLISH,
+    MATRICES_LOAD,
+    SUBGROUP_PRODUCT,
+    WIDE_PRODUCT_BEGIN,
+    WIDE_PRODUCT,
+    WIDE_PRODUCT_COMMIT,
+    WIDE_PRODUCT_WAIT,
+};
+
+struct instruction_form {
+    enum instruction_name name;
+    int outputs; /* of the node's type; if that is float, they update the first operands */
+    int number;  /* of the latest batches that a wait lets run on; a product's depth */
+    enum scalar factors;
+    bool is_transposed[2];
+};
+
 enum ir_kind {
     /* These stand in no block. */
     IR_CONSTANT,  /* bits, the same in every lane */
@@ -57,6 +106,7 @@ enum ir_kind {
     IR_COORDINATE,
     IR_OP,
     IR_NATIVE,    /* (arguments...): a call of number `index` of the kernel's natives */
+    IR_OUTPUT,    /* (instruction): number `index` of its values */
     IR_CONDITION, /* (bool): itself, where the user tests it, until uniformity has been checked */
     IR_BROADCAST, /* (scalar) */
     IR_EXTRACT,   /* (vector, lane) */
@@ -74,6 +124,7 @@ enum ir_kind {
     IR_LOAD,
     IR_STORE,
     IR_ATOMIC,
+    IR_ADDRESS, /* where a load would read, as an integer, for an instruction */
     IR_DECLARE, /* the private array starts its life here, and is unused outside this block */
 
     IR_CHECK, /* (holds, values...): reports a fault at `site` unless the first is true */
@@ -84,6 +135,8 @@ enum ir_kind {
     /* (value), or (value, item or lane as an in-range i32). It orders no access. A printer gets
      * only SUBGROUP_SHUFFLE of a u32 and SUBGROUP_BALLOT, and those only if it can spell them. */
     IR_COLLECTIVE,
+    IR_TILE,        /* until expand_tiles(). The operands are as in enum tile_op */
+    IR_INSTRUCTION, /* after it */
 
     IR_IF,   /* (condition); each region yields a value for each slot */
     IR_LOOP, /* (first value of each slot..., and if counted: lo, hi, step); yields the next ones */
@@ -120,6 +173,8 @@ struct ir_node {
         int site;
         bool orders_global;
         enum collective collective;
+        const struct tile_step *tile;
+        const struct instruction_form *form;
         struct {
             const struct ir_array *array;
             enum atomic_op atomic;
@@ -156,13 +211,6 @@ struct ir_body {
     int node_count;
     const struct ir_node *lane; /* its IR_LANE, before widening; else NULL */
     const struct arena *arena;
-};
-
-/* A tile spans the range's last two axes. */
-enum side {
-    ROWS,
-    COLUMNS,
-    SIDES
 };
 
 /* The numbers that the cost model gives the scheduling passes. Zeros mean no tiles. */
@@ -204,6 +252,7 @@ struct ir_kernel {
     struct map library; /* the files of it that have been parsed */
     VEC(struct site) sites;
     VEC(struct native_call) natives;
+    int tile_variable_count;
     struct formula formula;
     uint64_t *example; /* the steps' values for `frame` */
     int example_count;
@@ -253,7 +302,7 @@ bool ir_is_access(const struct ir_node *node);
 int ir_first_subscript(const struct ir_node *access);
 static inline bool ir_synchronizes(const struct ir_node *node)
 {
-    return node->kind == IR_BARRIER || node->kind == IR_COLLECTIVE;
+    return node->kind >= IR_BARRIER && node->kind <= IR_INSTRUCTION;
 }
 
 /* Whether the loop synchronizes, or touches local memory. */

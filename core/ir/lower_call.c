@@ -23,11 +23,17 @@ struct binding bound_to(struct lowering *l, const struct variable *variable)
 
 void bind_initialised(struct lowering *l, const struct variable *variable, struct binding value)
 {
+    bool is_tile = type_is_tile(variable->type);
     /* A value made in one case of a switch cannot reach the next. */
     bool can_stand_in =
         (!variable->is_written || value.is_spare) && l->b->block != l->call.case_body &&
-        (variable->type->kind == TYPE_SCALAR ? value.value != NULL : value.place.storage != NULL);
-    if (!can_stand_in) {
+        (variable->type->kind == TYPE_SCALAR || is_tile ? value.value != NULL
+                                                        : value.place.storage != NULL);
+    if (!can_stand_in && is_tile) {
+        struct binding held = new_tile_variable(l);
+        tile_assign(l, held, variable->type, value.value);
+        value = held;
+    } else if (!can_stand_in) {
         struct place place = place_private(l, variable->name, variable->type);
         place_assign(l, place, value);
         value = (struct binding){.place = place};
@@ -151,7 +157,9 @@ struct binding lower_body(struct lowering *l, const struct function *function)
     l->call.keeps_location =
         l->is_library || (function->is_library && function != l->b->kernel->function);
     l->call.flags[JUMP_RETURN] = new_flag(l, "returned");
-    if (function->result->kind != TYPE_VOID)
+    if (type_is_tile(function->result))
+        l->call.result = new_tile_variable(l);
+    else if (function->result->kind != TYPE_VOID)
         l->call.result = (struct binding){
             .place = place_private(l, function->name, function->result), .is_spare = true};
     lower_statement(l, function->body);
@@ -160,6 +168,8 @@ struct binding lower_body(struct lowering *l, const struct function *function)
     l->call = caller;
     l->b->may_fuse = caller_may_fuse;
     l->b->at = at;
+    if (type_is_tile(function->result))
+        return (struct binding){tile_read(l, result, function->result)};
     return function->result->kind == TYPE_SCALAR ? read_place(l, result.place, function->result)
                                                  : result;
 }

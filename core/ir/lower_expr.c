@@ -236,6 +236,8 @@ static struct ir_node *lower_builtin(struct lowering *l, const struct expr *expr
 
 struct binding lower_value(struct lowering *l, const struct expr *expr)
 {
+    if (expr->kind == EXPR_TILE || type_is_tile(expr->type))
+        return scalar(lower_tile(l, expr));
     switch (expr->kind) {
     case EXPR_VARIABLE:
     case EXPR_MEMBER:

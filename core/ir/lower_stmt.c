@@ -64,7 +64,7 @@ static void lower_declaration(struct lowering *l, const struct stmt *stmt)
     else if (variable->is_local)
         bind_to(l, variable,
                 (struct binding){.place = place_local(l, variable->name, variable->type)});
-    else if (stmt->is_undefined)
+    else if (stmt->is_undefined && !type_is_tile(variable->type))
         bind_to(l, variable,
                 (struct binding){.place = place_private(l, variable->name, variable->type)});
     else
@@ -176,16 +176,19 @@ static unsigned lower_switch(struct lowering *l, const struct stmt *stmt)
     return all_jumps & ~JUMP_SET(JUMP_BREAK);
 }
 
-/* An array or struct that is returned under no condition is handed over where it lies. */
+/* An array, struct or tile that is returned under no condition is handed over where it lies. */
 static void lower_result(struct lowering *l, const struct expr *expr)
 {
     bool hands_over = l->b->block == l->call.body && expr->type->kind != TYPE_SCALAR;
     const struct variable *own = expr->kind == EXPR_VARIABLE ? own_variable_of(expr) : NULL;
+    own = type_is_tile(expr->type) ? NULL : own;
     struct binding value = hands_over && own && own->is_written
                                ? (struct binding){.place = lower_place(l, expr), .is_spare = true}
                                : lower_value(l, expr);
     if (hands_over)
         l->call.result = value;
+    else if (l->call.result.tile_variable)
+        tile_assign(l, l->call.result, expr->type, value.value);
     else if (l->call.result.place.storage)
         place_assign(l, l->call.result.place, value);
 }

@@ -26,7 +26,8 @@ struct place {
 
 /* What a variable, or an argument, stands for. */
 struct binding {
-    struct ir_node *value; /* a scalar that never changes; else NULL */
+    struct ir_node *value; /* a scalar or a tile that never changes; else NULL */
+    int tile_variable;
     struct place place;
     bool is_spare; /* nothing else names the place, so a variable may take it over */
 };
@@ -128,6 +129,15 @@ void bind_parameters(struct lowering *l, const struct function *callee, const st
 struct binding lower_call(struct lowering *l, const struct expr *call);
 /* The function's body, its parameters being bound. */
 struct binding lower_body(struct lowering *l, const struct function *function);
+
+/* lower_tile.c */
+/* For an EXPR_TILE, and for any other expression that gives a tile. */
+struct ir_node *lower_tile(struct lowering *l, const struct expr *expr);
+struct binding new_tile_variable(struct lowering *l);
+/* A NULL `value` stands for zeros. */
+void tile_assign(struct lowering *l, struct binding variable, const struct type *type,
+                 struct ir_node *value);
+struct ir_node *tile_read(struct lowering *l, struct binding from, const struct type *type);
 
 /* lower_launch.c */
 void lower_launch(struct lowering *l, const struct child_launch *launch);

@@ -15,6 +15,7 @@ weft_sources += files(
   'lower_place.c',
   'lower_range.c',
   'lower_stmt.c',
+  'lower_tile.c',
   'place.c',
   'plan.c',
   'plan_text.c',

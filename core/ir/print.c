@@ -33,6 +33,10 @@ static const char *const kind_names[] = {
     [IR_EXIT] = "exit",
     [IR_CONDITION] = "condition",
     [IR_BARRIER] = "barrier",
+    [IR_OUTPUT] = "output",
+    [IR_ADDRESS] = "address",
+    [IR_TILE] = "tile",
+    [IR_INSTRUCTION] = "instruction",
 };
 
 static void print_value(struct text *out, const struct ir_node *node)
@@ -57,7 +61,8 @@ static void print_values(struct text *out, const char *label, struct ir_node *co
 
 static void print_head(struct text *out, const struct ir_node *node)
 {
-    if (node->kind <= IR_LOAD || node->kind == IR_ATOMIC || node->kind == IR_COLLECTIVE)
+    if (node->kind != IR_STORE && node->kind != IR_BARRIER &&
+        (node->kind <= IR_ADDRESS || ir_synchronizes(node)))
         text_format(out, "%%%d: %sx%d = ", node->id, scalar_table[node->type].name, node->lanes);
     text_add(out, node->kind == IR_OP           ? op_table[node->op].name
                   : node->kind == IR_COLLECTIVE ? collective_table[node->collective].name

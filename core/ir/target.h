@@ -78,6 +78,13 @@ struct capacity {
     int64_t own_cache_bytes, shared_cache_bytes; /* a CPU core's second level, and its last */
 };
 
+/* NVIDIA's tensor cores. */
+struct matrix_unit {
+    unsigned types; /* of the factors; 0 if there is no unit */
+    int depth;      /* of a subgroup's product: 8 or 16 */
+    bool copies_asynchronously, has_wide_products;
+};
+
 /* Zero is the usual case in each field but the sizes. */
 struct target {
     enum target_model model;
@@ -99,6 +106,7 @@ struct target {
     int trips_at_once;
     int max_private_bytes; /* of a work-item's own arrays, if below the language's limit */
     int group_stack_bytes; /* where the private arrays of a whole group share one stack */
+    struct matrix_unit matrix_unit;
 
     /* A kernel that needs one of these types, or an atomic on one in global or in local memory, is
      * refused. */

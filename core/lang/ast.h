@@ -51,6 +51,7 @@ enum node_kind {
     NODE_TYPE_ACCUM,    /* type */
     NODE_TYPE_PROMOTED, /* type; what arithmetic on it gives, for libraries only */
     NODE_TYPE_ARRAY,    /* element, extents?... */
+    NODE_TYPE_TILE,     /* element, rows, columns */
     NODE_TYPE_AUTO,
     NODE_TYPE_VIEW, /* @view */
 

@@ -208,6 +208,26 @@ struct builtin builtin_find_constant(const char *name, size_t length)
     return (struct builtin){BUILTIN_NONE};
 }
 
+static const struct {
+    const char *name;
+    enum tile_op tile_op;
+    enum op op;
+} tile_functions[] = {
+    {"tile_load", TILE_LOAD},          {"tile_store", TILE_STORE},
+    {"tile_index", TILE_INDEX},        {"tile_transpose", TILE_TRANSPOSE},
+    {"tile_sum", TILE_REDUCE, OP_ADD}, {"tile_min", TILE_REDUCE, OP_MIN},
+    {"tile_max", TILE_REDUCE, OP_MAX}, {"tile_matmul", TILE_MATMUL},
+};
+
+static struct builtin find_tile_function(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(tile_functions); i++)
+        if (!strcmp(tile_functions[i].name, name))
+            return (struct builtin){BUILTIN_TILE, .op = tile_functions[i].op,
+                                    .tile_op = tile_functions[i].tile_op};
+    return (struct builtin){BUILTIN_NONE};
+}
+
 static enum builtin_kind find_generic(const char *name)
 {
     if (!strcmp(name, "bitcast"))
@@ -217,7 +237,9 @@ static enum builtin_kind find_generic(const char *name)
 
 bool builtin_is_generic(const char *name)
 {
-    return find_generic(name) != BUILTIN_NONE;
+    struct builtin tile = find_tile_function(name);
+    return tile.kind ? tile.tile_op == TILE_LOAD || tile.tile_op == TILE_INDEX
+                     : find_generic(name) != BUILTIN_NONE;
 }
 
 struct builtin builtin_find(const char *name)
@@ -234,6 +256,8 @@ struct builtin builtin_find(const char *name)
         found = find_float_op(name, length);
     if (!found.kind)
         found = builtin_find_constant(name, length);
+    if (!found.kind)
+        found = find_tile_function(name);
     if (!found.kind)
         found.kind = find_generic(name);
     return found;
@@ -254,5 +278,7 @@ void builtin_suggest(struct suggestion *suggestion)
         suggestion_offer(suggestion, floats[i].name);
     for (int i = 0; i < COUNT_OF(integers); i++)
         suggestion_offer(suggestion, integers[i].name);
+    for (int i = 0; i < COUNT_OF(tile_functions); i++)
+        suggestion_offer(suggestion, tile_functions[i].name);
     suggestion_offer_all(suggestion, "bitcast epsilon true false return sizeof");
 }

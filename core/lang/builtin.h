@@ -13,6 +13,7 @@ enum builtin_kind {
     BUILTIN_COLLECTIVE,
     BUILTIN_BITCAST,
     BUILTIN_EPSILON,
+    BUILTIN_TILE,
 };
 
 struct builtin {
@@ -24,6 +25,7 @@ struct builtin {
     bool gives_long;
     enum atomic_op atomic;
     enum collective collective;
+    enum tile_op tile_op;
 };
 
 struct builtin builtin_find(const char *name);

@@ -169,6 +169,8 @@ const struct expr *check_builtin_call(struct checker *c, const struct node *call
         return check_atomic(c, call, builtin.atomic);
     case BUILTIN_COLLECTIVE:
         return check_collective(c, call, builtin.collective);
+    case BUILTIN_TILE:
+        return check_tile_call(c, call, builtin);
     case BUILTIN_BITCAST:
         return check_bitcast(c, call);
     case BUILTIN_EPSILON:

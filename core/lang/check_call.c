@@ -149,6 +149,8 @@ const struct expr *check_user_call(struct checker *c, const struct node *call,
     if (!decl->is_kernel) {
         require_rank(c, call->token->at, callee->least_rank, callee->greatest_rank);
         inherit_launches(c, callee);
+        if (!is_dead(c))
+            c->function->uses_tiles |= callee->uses_tiles;
     }
     struct checked_expr *made =
         expr_new(c, EXPR_CALL, callee->result, call->token->at, arguments, count);

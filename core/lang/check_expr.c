@@ -61,6 +61,8 @@ static const struct expr *check_cast(struct checker *c, const struct node *node)
     if (type->kind == TYPE_VOID)
         FAIL(c, node, "a cast to void must be a whole statement");
     const struct expr *operand = check_expr(c, node->children[1]);
+    if (type->kind == TYPE_SCALAR && type_is_tile(operand->type))
+        return convert_to(c, operand, type->scalar);
     if (type->kind == TYPE_SCALAR && operand->type->kind == TYPE_ARRAY)
         FAIL(c, node, "cannot cast %s to a scalar: cast it to an array type of the same shape",
              type_text(c, operand->type));
@@ -198,6 +200,8 @@ const struct expr *check_expr(struct checker *c, const struct node *node)
 
 static const char *advice_on_aggregate(const struct type *type)
 {
+    if (type_is_tile(type))
+        return "a reduction of it, such as 'tile_max(t)', or combine conditions with '&' and '|'";
     if (!type->rank)
         return "one of its members";
     if (type->element == type_scalar(SCALAR_BOOL))
@@ -205,14 +209,19 @@ static const char *advice_on_aggregate(const struct type *type)
     return "one element, as in 'x[i]'";
 }
 
-const struct expr *check_scalar(struct checker *c, const struct node *node)
+const struct expr *require_scalar(struct checker *c, const struct node *node,
+                                  const struct expr *expr)
 {
-    const struct expr *expr = check_expr(c, node);
     const struct type *type = expr->type->rank ? expr->type : value_type(c, expr);
     if (type->kind != TYPE_SCALAR)
         FAIL(c, node, "expected a number, but this is %s; take %s", type_text(c, type),
              advice_on_aggregate(type));
     return expr;
+}
+
+const struct expr *check_scalar(struct checker *c, const struct node *node)
+{
+    return require_scalar(c, node, check_expr(c, node));
 }
 
 const struct expr *check_numbers(struct checker *c, const struct node *node)

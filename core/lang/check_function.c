@@ -45,6 +45,7 @@ static void check_view_param(struct checker *c, const struct symbol *param)
                  shape[axis]);
     }
     const struct type *row = check_value_type(c, node->children[0]);
+    reject_tile(c, param->token->at, row, "an array's element");
     if (rank + row->rank > (c->decl->is_kernel ? param->rank : MAX_RANK))
         FAIL(c, param, "'%s' cannot have elements of type %s: write those axes in its declaration",
              param->name, type_text(c, row));
@@ -60,10 +61,14 @@ static void check_view_param(struct checker *c, const struct symbol *param)
 
 void check_param(struct checker *c, const struct symbol *param)
 {
-    if (param->is_view)
+    if (param->is_view) {
         check_view_param(c, param);
-    else
-        bind_variable(c, param, check_value_type(c, param->type));
+        return;
+    }
+    const struct type *type = check_value_type(c, param->type);
+    if (c->decl->is_kernel)
+        reject_tile(c, param->token->at, type, "a kernel's parameter");
+    bind_variable(c, param, type);
 }
 
 static struct extent_name find_first_use(const struct decl *decl, const struct symbol *name)
@@ -192,6 +197,11 @@ void check_body(struct checker *c)
         static const struct stmt nothing = {STMT_BLOCK};
         function->body = &nothing;
         function->einsum = check_einsum(c);
+        if (function->uses_tiles || function->launches.count)
+            fail_at(c->arena, function->at,
+                    "an @einsum function cannot use %s, even in a function that it calls; write a "
+                    "kernel",
+                    function->uses_tiles ? "tiles" : "@launch");
         function->range[function->range_rank++].hi = expr_long(c, function->at, 1);
         return;
     }

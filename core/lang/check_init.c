@@ -192,6 +192,7 @@ const struct expr *check_initializer(struct checker *c, const struct node *type_
     *type = check_value_type(c, type_node);
     if (init->kind != NODE_BRACES)
         return convert_for_store(c, check_expr(c, init), *type);
+    reject_tile(c, at, *type, "given in braces");
     fill(&out, level_in(c, *type, 0), init);
     return finish(&out, *type, at);
 }

@@ -26,6 +26,8 @@ void check_shapes(struct checker *c, const struct node *node, const struct expr 
                   int count)
 {
     const struct type *first = NULL;
+    if (joint_tile_shape(c, node->token->at, operands, count, (int64_t[2]){0}))
+        return;
     for (int i = 0; i < count; i++) {
         const struct type *type = operands[i]->type;
         if (type->rank && first && !shapes_equal(first, type))
@@ -111,6 +113,15 @@ static void unify_sides(struct checker *c, const struct node *node, const struct
         return;
     const struct type *left = value_type(c, sides[0]);
     const struct type *right = value_type(c, sides[1]);
+    int64_t shape[2];
+    if (joint_tile_shape(c, node->token->at, sides, 2, shape)) {
+        enum scalar element = scalar_of(sides[0]) == scalar_of(sides[1])
+                                  ? scalar_of(sides[0])
+                                  : common_type_of(sides, 2).scalar;
+        for (int i = 0; i < 2; i++)
+            sides[i] = convert_to_tile(c, sides[i], type_tile(c->arena, element, shape));
+        return;
+    }
     if (type_equal(left, right) && left->kind != TYPE_SCALAR && !facts_of(sides[0])->is_weak &&
         !facts_of(sides[1])->is_weak)
         return;
@@ -123,9 +134,27 @@ static void unify_sides(struct checker *c, const struct node *node, const struct
         sides[i] = convert_to_common(c, sides[i], common);
 }
 
+/* `?:` on a tile. */
+static const struct expr *select_elements(struct checker *c, const struct node *node,
+                                          const struct expr *mask)
+{
+    const struct expr *operands[3] = {convert_to(c, mask, SCALAR_BOOL)};
+    for (int i = 1; i < 3; i++)
+        operands[i] = check_numbers(c, node->children[i]);
+    struct common_type common = common_type_of(operands + 1, 2);
+    for (int i = 1; i < 3; i++)
+        operands[i] = convert_to_common(c, operands[i], common);
+    struct checked_expr *made = expr_op(c, node->token->at, OP_SELECT, common.scalar, operands, 3);
+    made->is_weak = common.is_weak;
+    return &made->expr;
+}
+
 const struct expr *check_conditional(struct checker *c, const struct node *node)
 {
-    const struct expr *condition = check_condition(c, node->children[0]);
+    const struct expr *condition = check_expr(c, node->children[0]);
+    if (type_is_tile(condition->type))
+        return select_elements(c, node, condition);
+    condition = convert_to(c, require_scalar(c, node->children[0], condition), SCALAR_BOOL);
     const struct expr *sides[2];
     for (int i = 0; i < 2; i++) {
         const struct node *side = node->children[1 + i];

@@ -182,6 +182,7 @@ static const struct expr *take_brackets(struct checker *c, const struct expr *ar
                                         node_list *brackets, bool allow_rows)
 {
     const struct node *node = brackets->items[brackets->count - 1];
+    reject_tile(c, node->token->at, array->type, "subscripted");
     if (!type_has_axes(array->type))
         FAIL(c, node, "too many subscripts: this is %s, not an array", type_text(c, array->type));
     int rank = array->type->rank;

@@ -104,6 +104,9 @@ const struct expr *check_in_range(struct checker *c, const struct node *node)
 const struct expr *check_shape(struct checker *c, const struct node *node)
 {
     const struct expr *array = check_expr(c, node->children[0]);
+    if (type_is_tile(array->type))
+        return expr_long(c, node->token->at,
+                         array->type->shape[check_axis(c, node->children[1], array->type->rank)]);
     if (!type_has_axes(array->type))
         FAIL(c, node->children[0], "@shape needs an array, but this is %s",
              type_text(c, array->type));

@@ -19,6 +19,7 @@ static _Noreturn void fail_too_large(struct checker *c, struct location at)
 const struct type *check_array_type(struct checker *c, struct location at,
                                     const struct type *element, int rank, const int64_t *shape)
 {
+    reject_tile(c, at, element, "an array's element");
     if (rank + element->rank > MAX_RANK)
         fail_at(c->arena, at, "this array has %d axes, but the limit is %d", rank + element->rank,
                 MAX_RANK);
@@ -85,6 +86,8 @@ static const struct type *check_accumulator(struct checker *c, const struct node
     const struct type *element = type_element(type);
     if (element->kind != TYPE_SCALAR || !scalar_in(element->scalar, SCALARS_HALF))
         return type;
+    if (type_is_tile(type))
+        return type_tile(c->arena, SCALAR_F32, type->shape);
     element = type_scalar(SCALAR_F32);
     return type->rank ? check_array_type(c, node->token->at, element, type->rank, type->shape)
                       : element;
@@ -105,6 +108,8 @@ static const struct type *check_any_type(struct checker *c, const struct node *n
         return check_promoted(c, node);
     case NODE_TYPE_ARRAY:
         return check_row_type(c, node, 0);
+    case NODE_TYPE_TILE:
+        return check_tile_type(c, node);
     case NODE_TYPE_AUTO:
         FAIL(c, node, "'auto' is for a variable with an initialiser: write the type, or a generic");
     case NODE_TYPE_VIEW:
@@ -197,6 +202,7 @@ const struct type *check_struct(struct checker *c, const struct decl *decl)
         struct member *member = &members[type->member_count++];
         member->name = (*field)->text ? (*field)->text : "";
         member->type = check_value_type(c, (*field)->children[0]);
+        reject_tile(c, (*field)->token->at, member->type, "a struct's member");
         member->is_const = (*field)->is_const;
         member->offset = round_up(type->size, member->type->align);
         claim_member_names(c, &names, *field, member);

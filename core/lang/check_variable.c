@@ -25,6 +25,8 @@ static struct stmt *declare(struct checker *c, stmt_list *out, const struct vari
 static void define(struct checker *c, const struct symbol *symbol, const struct type *type,
                    const struct expr *value, stmt_list *out)
 {
+    if (!out)
+        reject_tile(c, symbol->token->at, type, "a global");
     if (symbol->is_const && facts_of(value)->is_constant) {
         const void *data = expr_bytes(c, value, type);
         bind_variable(c, symbol, type)->data = data;
@@ -57,6 +59,7 @@ static void check_local_memory(struct checker *c, const struct symbol *symbol, s
 {
     require_group(c, symbol->token->at, "@localmem");
     struct variable *variable = bind_variable(c, symbol, check_value_type(c, symbol->type));
+    reject_tile(c, variable->at, variable->type, "@localmem");
     variable->is_local = variable->is_written = true;
     declare(c, out, variable, NULL)->is_undefined = true;
 }
@@ -136,7 +139,7 @@ void check_unpacking(struct checker *c, const struct node *node, stmt_list *out)
     }
     const struct expr *whole = hold(c, check_expr(c, source), out);
     const struct type *type = whole->type;
-    if (type->kind == TYPE_SCALAR)
+    if (type->kind == TYPE_SCALAR || type_is_tile(type))
         FAIL(c, source, "only a struct or an array can be unpacked, but this is %s",
              type_text(c, type));
     int64_t count = type->rank ? type->shape[0] : type->member_count;

@@ -192,7 +192,10 @@ const struct expr *check_for_its_type(struct checker *c, const struct node *node
 /* The same, and as in C `table[0]` may name a row. */
 const struct expr *check_array_or_row(struct checker *c, const struct node *node);
 const struct expr *check_scalar(struct checker *c, const struct node *node);
-/* A scalar, or an array or a view of known shape that holds scalars. */
+/* The same, for a node that has been checked as `expr`. */
+const struct expr *require_scalar(struct checker *c, const struct node *node,
+                                  const struct expr *expr);
+/* A scalar, a tile, or an array or a view of known shape that holds scalars. */
 const struct expr *check_numbers(struct checker *c, const struct node *node);
 const struct expr *check_condition(struct checker *c, const struct node *node);
 /* `what` names the expression in errors. */
@@ -281,6 +284,19 @@ bool groups_equal(const struct function *a, const struct function *b);
 const struct expr *check_barrier(struct checker *c, const struct node *node);
 const struct expr *check_collective(struct checker *c, const struct node *call,
                                     enum collective collective);
+
+/* check_tile.c */
+const struct type *check_tile_type(struct checker *c, const struct node *node);
+/* Fails if the type is a tile, which cannot be `what`. */
+void reject_tile(struct checker *c, struct location at, const struct type *type, const char *what);
+/* The shape to which scalars and tiles are all broadcast; false if there is no tile among them. */
+bool joint_tile_shape(struct checker *c, struct location at, const struct expr *const *operands,
+                      int count, int64_t shape[2]);
+/* As by assignment. */
+const struct expr *convert_to_tile(struct checker *c, const struct expr *expr,
+                                   const struct type *type);
+const struct expr *check_tile_call(struct checker *c, const struct node *call,
+                                   struct builtin builtin);
 
 /* check_print.c */
 const struct expr *check_print(struct checker *c, const struct node *node);

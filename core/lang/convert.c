@@ -37,7 +37,8 @@ static const struct expr *settle(struct checker *c, const struct expr *expr, str
         made = expr_op(c, expr->at, OP_CONVERT, to.scalar, expr->operands, 1);
     } else if (expr->kind == EXPR_OP) {
         for (int i = 0; i < expr->operand_count; i++)
-            operands[i] = settle(c, expr->operands[i], to);
+            operands[i] = expr->op == OP_SELECT && i == 0 ? expr->operands[0]
+                                                          : settle(c, expr->operands[i], to);
         made = expr_op(c, expr->at, expr->op, to.scalar, operands, expr->operand_count);
     } else {
         operands[0] = expr->operands[0];
@@ -124,6 +125,8 @@ bool shapes_equal(const struct type *a, const struct type *b)
 const struct expr *convert_implicitly(struct checker *c, const struct expr *expr,
                                       const struct type *type)
 {
+    if (type_is_tile(type))
+        return convert_to_tile(c, expr, type);
     if (expr->type->kind == TYPE_VIEW && expr->type->rank && type->kind != TYPE_ARRAY)
         fail_at(c->arena, expr->at,
                 "expected %s, but this is an array, %s; subscript it, as in '%s[i]'",
@@ -132,8 +135,8 @@ const struct expr *convert_implicitly(struct checker *c, const struct expr *expr
     if (!shapes_equal(from, type) && from->rank && type->rank)
         fail_at(c->arena, expr->at, "shapes must match: expected %s, but this is %s",
                 type_text(c, type), type_text(c, from));
-    if (from->rank == type->rank && type_element(from)->kind == TYPE_SCALAR &&
-        type_element(type)->kind == TYPE_SCALAR)
+    if (from->rank == type->rank && !type_is_tile(from) &&
+        type_element(from)->kind == TYPE_SCALAR && type_element(type)->kind == TYPE_SCALAR)
         return convert_to(c, expr, type_element(type)->scalar);
     if (!type_equal(from, type))
         fail_at(c->arena, expr->at, "expected %s, but this is %s", type_text(c, type),
@@ -144,6 +147,7 @@ const struct expr *convert_implicitly(struct checker *c, const struct expr *expr
 const struct expr *convert_for_store(struct checker *c, const struct expr *expr,
                                      const struct type *type)
 {
-    bool fills = expr->type->kind == TYPE_SCALAR && type_element(type)->kind == TYPE_SCALAR;
+    bool fills = expr->type->kind == TYPE_SCALAR && type_element(type)->kind == TYPE_SCALAR &&
+                 !type_is_tile(type);
     return convert_implicitly(c, expr, fills ? type_element(type) : type);
 }

@@ -30,7 +30,9 @@ struct checked_expr *expr_new(struct checker *c, enum expr_kind kind, const stru
                         kind == EXPR_AGGREGATE || (kind == EXPR_OP && count);
     made->has_effects = kind == EXPR_ASSIGN || kind == EXPR_CALL || kind == EXPR_ATOMIC ||
                         kind == EXPR_BARRIER || kind == EXPR_COLLECTIVE || kind == EXPR_PRINT ||
-                        kind == EXPR_ASSERT;
+                        kind == EXPR_ASSERT || kind == EXPR_TILE;
+    if (type_is_tile(type) && c->function && !is_dead(c))
+        c->function->uses_tiles = true;
     made->reads_state = kind == EXPR_POSITION || kind == EXPR_COORDINATE || kind == EXPR_RANGE ||
                         kind == EXPR_IN_RANGE ||
                         (kind == EXPR_SUBSCRIPT && operands[0]->type->kind == TYPE_VIEW);
@@ -73,6 +75,9 @@ struct checked_expr *expr_op(struct checker *c, struct location at, enum op op, 
                              const struct expr *const *operands, int count)
 {
     const struct type *type = type_scalar(result);
+    int64_t tile_shape[2];
+    if (joint_tile_shape(c, at, operands, count, tile_shape))
+        type = type_tile(c->arena, result, tile_shape);
     for (int i = 0; i < count; i++) {
         const struct type *shape = operands[i]->type;
         if (type_has_axes(shape))

@@ -56,6 +56,14 @@ static void match_axes(struct inference *inference, const struct node *pattern,
         match_type(inference, pattern, element, weight);
 }
 
+static void match_tile(struct inference *inference, const struct node *pattern,
+                       const struct type *type, enum weight weight)
+{
+    match_type(inference, pattern->children[0], type_element(type), weight);
+    for (int axis = 0; type_is_tile(type) && axis < type->rank; axis++)
+        match_integer(inference, pattern->children[1 + axis], type->shape[axis]);
+}
+
 static int labelled_index(const struct decl *decl, const struct node *label)
 {
     int index = 0;
@@ -91,6 +99,8 @@ static void match_type(struct inference *inference, const struct node *pattern,
 {
     if (pattern->kind == NODE_TYPE_ARRAY)
         match_axes(inference, pattern, type_element(type), type->rank, type->shape, weight);
+    else if (pattern->kind == NODE_TYPE_TILE)
+        match_tile(inference, pattern, type, weight);
     else if (pattern->kind == NODE_TYPE_NAME && pattern->symbol->kind == SYMBOL_GENERIC_TYPE)
         offer(inference, pattern->symbol->index, (struct generic_value){true, type},
               type->kind == TYPE_SCALAR ? weight : WEIGHT_FIXED);

@@ -17,6 +17,7 @@ weft_sources += files(
   'check_print.c',
   'check_query.c',
   'check_stmt.c',
+  'check_tile.c',
   'check_type.c',
   'check_variable.c',
   'checker.c',

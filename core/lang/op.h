@@ -214,4 +214,24 @@ struct collective_info {
 
 extern const struct collective_info collective_table[COLLECTIVE_COUNT];
 
+enum {
+    MAX_TILE_ELEMENTS = 1 << 16
+};
+
+/* Each comment lists the operands. */
+enum tile_op {
+    TILE_LOAD,      /* view, a long for each of its axes, padding */
+    TILE_STORE,     /* view, a long for each of its axes, tile */
+    TILE_INDEX,     /* none; on an axis */
+    TILE_TRANSPOSE, /* tile */
+    TILE_REDUCE,    /* tile; by an op, on an axis */
+    TILE_MATMUL,    /* left, right, and perhaps a tile to add the product to */
+    TILE_SPREAD,    /* a scalar, row or column */
+    TILE_SCALAR,    /* a tile of one element */
+    /* For the IR alone. */
+    TILE_MAP, /* those of an op: scalars, and tiles that are broadcast */
+    TILE_GET, /* none; of a variable */
+    TILE_SET, /* tile; of a variable */
+};
+
 #endif

@@ -38,7 +38,8 @@ static const struct token *find_generics(const struct token *token)
         if (token_is(token, "<") && !depth++)
             angle = token;
         depth -= token_is(token, ">") + 2 * token_is(token, ">>");
-        token += token_is(token, "@accum") || token_is(token, "weft_promoted");
+        token += token_is(token, "@accum") || token_is(token, "@tile") ||
+                 token_is(token, "weft_promoted");
         if (token_is(token, "("))
             token = skip_balanced(token, "(", ")");
         else

@@ -306,6 +306,24 @@ static struct node *parse_enum(struct parser *p)
     return type;
 }
 
+/* tile = "@tile" "(" type "," expression "," expression ")" */
+static struct node *parse_tile(struct parser *p)
+{
+    const struct token *word = advance(p);
+    const struct node *parts[3];
+    bool was_in_angles = p->in_angles;
+    p->in_angles = false;
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        if (!take(p, i ? "," : "("))
+            fail_at(p->arena, p->token->at,
+                    "a tile has an element, rows and columns, as in '@tile(float, 64, 64)'");
+        parts[i] = i ? parse_conditional(p) : parse_type(p);
+    }
+    p->in_angles = was_in_angles;
+    parser_expect(p, ")");
+    return node_with(p, NODE_TYPE_TILE, word, parts, COUNT_OF(parts));
+}
+
 /* A type that one word starts, or NULL. */
 static struct node *parse_base_type(struct parser *p, struct specifiers *specifiers)
 {
@@ -321,6 +339,8 @@ static struct node *parse_base_type(struct parser *p, struct specifiers *specifi
         return parse_struct(p, specifiers);
     if (at(p, "enum"))
         return parse_enum(p);
+    if (at(p, "@tile"))
+        return parse_tile(p);
     bool promotes = p->module->is_library && take(p, "weft_promoted");
     if (promotes || take(p, "@accum")) {
         parser_expect(p, "(");

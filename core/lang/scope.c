@@ -6,11 +6,11 @@
 #include "lang/parser.h"
 
 static const char *const specifier_keywords[] = {
-    "void",     "bool",    "_Bool",    "char",          "short",  "int",      "long",
-    "signed",   "float",   "unsigned", "double",        "struct", "enum",     "union",
-    "auto",     "const",   "static",   "constexpr",     "inline", "typedef",  "register",
-    "volatile", "extern",  "restrict", "@accum",        "@view",  "_Complex", "_Alignas",
-    "_Atomic",  "@kernel", "@einsum",  "weft_promoted",
+    "void",     "bool",    "_Bool",    "char",      "short",         "int",      "long",
+    "signed",   "float",   "unsigned", "double",    "struct",        "enum",     "union",
+    "auto",     "const",   "static",   "constexpr", "inline",        "typedef",  "register",
+    "volatile", "extern",  "restrict", "@accum",    "@view",         "_Complex", "_Alignas",
+    "_Atomic",  "@kernel", "@einsum",  "@tile",     "weft_promoted",
 };
 
 static const char *const other_keywords[] = {

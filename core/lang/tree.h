@@ -39,8 +39,8 @@ enum expr_kind {
     /* operands[0], an array or view, with one of `subscripts` for each of its axes. Gives the
      * element if none is a slice, else a view. */
     EXPR_SUBSCRIPT,
-    /* op(operands), typed exactly as the op's form says. If `type` is an array, the op applies
-     * element by element, and scalar operands are broadcast. */
+    /* op(operands), typed exactly as the op's form says. If `type` is an array or a tile, the op
+     * applies element by element. Scalars, and a tile's rows and columns, are broadcast. */
     EXPR_OP,
     /* operands[0] ? operands[1] : operands[2], evaluating one side; also stands for && and ||.
      * The condition is a bool. The type is void or a value's, never a view's. */
@@ -72,6 +72,7 @@ enum expr_kind {
      * that a float may stay a float. */
     EXPR_PRINT,
     EXPR_ASSERT, /* operands[0], a bool; `text` */
+    EXPR_TILE,   /* `tile_op`, perhaps by `op` and on axis `index` */
 };
 
 /* `x[start]`, or the slice `x[start:stop]`. All are of type long. A slice's NULL bound is the
@@ -102,6 +103,7 @@ struct expr {
     enum atomic_order order;
     enum index_scope scope;
     enum collective collective;
+    enum tile_op tile_op;
     bool gives_old;
 };
 
@@ -255,6 +257,7 @@ struct function {
     /* A grouped kernel's @groupsize, whose rank is also its range's; rank 0 for a plain kernel. */
     int group_rank, group_size[MAX_RANK];
 
+    bool uses_tiles;                     /* itself, or in a callee */
     VEC(struct child_launch *) launches; /* its own, and its callees' */
 };
 

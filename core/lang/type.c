@@ -54,6 +54,14 @@ const struct type *type_view(struct arena *arena, const struct type *element, in
     return type;
 }
 
+const struct type *type_tile(struct arena *arena, enum scalar element, const int64_t *shape)
+{
+    struct type *type = with_axes(arena, TYPE_TILE, type_scalar(element), 2, shape);
+    type->align = type->element->align;
+    type->size = type->element->size * shape[0] * shape[1];
+    return type;
+}
+
 bool generic_values_equal(const struct generic_value *a, const struct generic_value *b, int count)
 {
     for (int i = 0; i < count; i++) {
@@ -89,7 +97,7 @@ bool type_equal(const struct type *a, const struct type *b)
         return false;
     if (a->kind == TYPE_STRUCT)
         return structs_equal(a, b);
-    if (!type_has_axes(a))
+    if (!a->element)
         return a->scalar == b->scalar;
     return a->rank == b->rank && a->read_only == b->read_only &&
            !memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) &&
@@ -231,10 +239,23 @@ static void write_with_axes(struct writer *out, const struct type *type)
     write_text(out, "]");
 }
 
+static void write_tile(struct writer *out, const struct type *type)
+{
+    write_text(out, "@tile(");
+    write_type(out, type->element);
+    for (int axis = 0; axis < type->rank; axis++) {
+        write_text(out, ", ");
+        write_integer(out, type->shape[axis]);
+    }
+    write_text(out, ")");
+}
+
 static void write_type(struct writer *out, const struct type *type)
 {
     if (type_has_axes(type))
         write_with_axes(out, type);
+    else if (type_is_tile(type))
+        write_tile(out, type);
     else if (type->kind == TYPE_STRUCT)
         write_struct(out, type);
     else

@@ -15,7 +15,8 @@ enum type_kind {
     TYPE_SCALAR,
     TYPE_STRUCT,
     TYPE_ARRAY,
-    TYPE_VIEW
+    TYPE_VIEW,
+    TYPE_TILE
 };
 
 struct member {
@@ -38,9 +39,9 @@ struct type {
 
     enum scalar scalar;
 
-    /* Arrays and views. The element is a scalar or a struct: `T[2][3]` is `T[2, 3]`. */
+    /* Arrays, views and tiles. The element is a scalar or a struct: `T[2][3]` is `T[2, 3]`. */
     const struct type *element;
-    int rank;                /* from 1 for an array, from 0 for a view */
+    int rank;                /* from 1 for an array, from 0 for a view, 2 for a tile */
     int64_t shape[MAX_RANK]; /* a view's may be EXTENT_UNKNOWN */
     bool read_only;          /* views */
 
@@ -61,15 +62,23 @@ const struct type *type_array(struct arena *arena, const struct type *element, i
 const struct type *type_view(struct arena *arena, const struct type *element, int rank,
                              const int64_t *shape, bool read_only);
 
+const struct type *type_tile(struct arena *arena, enum scalar element, const int64_t *shape);
+
+static inline bool type_is_tile(const struct type *type)
+{
+    return type->kind == TYPE_TILE;
+}
+
+/* Whether it takes subscripts. */
 static inline bool type_has_axes(const struct type *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_VIEW;
 }
 
-/* The element of an array or view; any other type is its own. */
+/* The element of an array, view or tile; any other type is its own. */
 static inline const struct type *type_element(const struct type *type)
 {
-    return type_has_axes(type) ? type->element : type;
+    return type->element ? type->element : type;
 }
 
 /* Whether the two are one type of the language. A struct equals its clone. */

@@ -43,7 +43,7 @@ static void note_access(struct scope_pass *pass, const struct ir_node *access)
         return;
     struct buffer_use *use = &pass->uses[access->array->is_exclusive ? access->array->param : 0];
     extend(&use->accesses, position_of(access));
-    if (access->kind != IR_LOAD)
+    if (access->kind == IR_STORE || access->kind == IR_ATOMIC)
         extend(&use->writes, position_of(access));
 }
 

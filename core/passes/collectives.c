@@ -5,12 +5,17 @@
 
 #include "passes/passes.h"
 
-struct ir_node *item_number(struct ir_builder *b)
+struct ir_node *item_position_in_group(struct ir_builder *b)
 {
     struct ir_node *coordinates[MAX_RANK] = {0};
     for (int axis = 0; axis < b->kernel->range_rank; axis++)
         coordinates[axis] = ir_local_coordinate(b, axis);
-    return ir_convert(b, ir_position_in_group(b, coordinates), SCALAR_I32);
+    return ir_position_in_group(b, coordinates);
+}
+
+struct ir_node *item_number(struct ir_builder *b)
+{
+    return ir_convert(b, item_position_in_group(b), SCALAR_I32);
 }
 
 const struct ir_array *shared_words(struct scratch_arrays *scratch, struct ir_builder *b,
@@ -69,9 +74,10 @@ struct ir_node *end_levels(struct ir_builder *b, struct ir_node *carried)
     return carried ? loop->results[0] : NULL;
 }
 
-static bool has_shuffles(const struct ir_kernel *kernel)
+bool has_hardware_subgroups(const struct ir_kernel *kernel)
 {
-    return find_spelling(kernel->target->dialect->spellings,
+    return ir_group_items(kernel) % SUBGROUP_ITEMS == 0 && kernel->target->dialect &&
+           find_spelling(kernel->target->dialect->spellings,
                          collective_table[SUBGROUP_SHUFFLE].name, SCALAR_U32, SCALAR_U32, 0);
 }
 
@@ -88,7 +94,7 @@ bool expand_collectives(struct ir_kernel *kernel, enum optimization optimization
     if (!has_collectives(kernel))
         return false;
     bool fills_subgroups = ir_group_items(kernel) % SUBGROUP_ITEMS == 0;
-    bool is_native = fills_subgroups && has_shuffles(kernel);
+    bool is_native = has_hardware_subgroups(kernel);
     /* Shuffles that are then emulated let a machine with no GPU test the GPUs' way. */
     if (is_native || (fills_subgroups && optimization == OPTIMIZE_REGARDLESS))
         RUN(kernel, collect_by_shuffles);

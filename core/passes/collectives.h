@@ -11,6 +11,8 @@ struct scratch_arrays {
 
 /* The item's position in its group, as an int. */
 struct ir_node *item_number(struct ir_builder *b);
+/* The same, as a long. */
+struct ir_node *item_position_in_group(struct ir_builder *b);
 
 /* Room for `count` values of `type`: no more than a subgroup has, or one for each item. */
 const struct ir_array *shared_words(struct scratch_arrays *scratch, struct ir_builder *b,

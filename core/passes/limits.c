@@ -69,13 +69,15 @@ void check_local_memory(struct ir_kernel *kernel)
     int64_t added = declared_bytes ? kernel->local_bytes - declared_bytes : 0;
     fail_at(kernel->arena, kernel->function->at,
             "'%s' needs %lld bytes of local memory, but %s limit is %lld%s; use smaller @localmem "
-            "arrays",
+            "arrays%s",
             kernel->function->name, (long long)kernel->local_bytes,
             is_devices ? "this device's" : "the", (long long)limit,
-            added > 0 ? arena_format(kernel->scratch,
-                                     " (Weft adds %lld, for collectives and bounds checks)",
-                                     (long long)added)
-                      : "");
+            added > 0
+                ? arena_format(kernel->scratch,
+                               " (Weft adds %lld, for %scollectives and bounds checks)",
+                               (long long)added, kernel->function->uses_tiles ? "tiles, " : "")
+                : "",
+            kernel->function->uses_tiles ? ", or smaller tiles" : "");
 }
 
 void check_group_limits(const struct ir_kernel *kernel)

@@ -38,6 +38,8 @@ struct ir_node *launch_has_faulted(struct ir_builder *b);
 /* Grouped kernels. */
 pass_function check_uniformity;
 pass_function count_short_loops;
+pass_function expand_tiles;
+bool has_hardware_subgroups(const struct ir_kernel *kernel);
 /* Gives whether they now use the hardware's subgroups. */
 bool expand_collectives(struct ir_kernel *kernel, enum optimization optimization);
 pass_function collect_by_shuffles;

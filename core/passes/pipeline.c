@@ -125,6 +125,11 @@ static void compile(struct arena *arena, void *context)
         tidy(kernel);
         RUN(kernel, check_uniformity);
     }
+    if (kernel->target && kernel->function->uses_tiles) {
+        tidy(kernel);
+        RUN(kernel, simplify);
+        RUN(kernel, expand_tiles);
+    }
     if (!kernel->target || kernel->target->model == TARGET_REFERENCE)
         check_local_memory(kernel);
     if (!kernel->target) {

@@ -73,10 +73,12 @@ static _Noreturn void refuse_skipping(const struct ir_kernel *kernel, const stru
                            : arena_format(kernel->scratch, " of %s", node->at.source->name);
     fail_at(kernel->arena, at,
             "this condition is not the same for all work-items of a group, so some may skip the "
-            "%s() at line %u%s; let all reach it, and put only the work around it under the "
+            "%s%s at line %u%s; let all reach it, and put only the work around it under the "
             "condition",
-            node->kind == IR_BARRIER ? "@synchronize" : collective_table[node->collective].name,
-            node->at.line, file);
+            node->kind == IR_BARRIER ? "@synchronize"
+            : node->kind == IR_TILE  ? "work on a tile"
+                                     : collective_table[node->collective].name,
+            node->kind == IR_TILE ? "" : "()", node->at.line, file);
 }
 
 static void check(const struct ir_kernel *kernel, const struct variation *divergence,
@@ -85,6 +87,12 @@ static void check(const struct ir_kernel *kernel, const struct variation *diverg
     const struct ir_node *control = outermost_varying(divergence, node->block);
     if (control)
         refuse_skipping(kernel, node, blame(kernel, divergence, control));
+    for (int i = 0; node->kind == IR_TILE && i < node->operand_count; i++)
+        if (varies(divergence, node->operands[i]))
+            fail_at(kernel->arena, node->at,
+                    "a scalar or a slice given to this work on a tile is not the same for all "
+                    "work-items of a group; use @index(group), not @index(global), or gather the "
+                    "items' values in @localmem and load that");
     if (node->kind == IR_COLLECTIVE && node->collective == GROUP_BROADCAST &&
         varies(divergence, node->operands[1]))
         fail_at(kernel->arena, node->at,

@@ -67,7 +67,10 @@ static int own_size(const struct ir_node *node)
 {
     if (!ir_synchronizes(node))
         return 1;
-    bool is_one_step = node->kind == IR_BARRIER || node->collective == SUBGROUP_SHUFFLE;
+    if (node->kind == IR_INSTRUCTION)
+        return node->operand_count;
+    bool is_one_step = node->kind == IR_BARRIER ||
+                       (node->kind == IR_COLLECTIVE && node->collective == SUBGROUP_SHUFFLE);
     return is_one_step ? BARRIER_SIZE : COLLECTIVE_SIZE;
 }
 

@@ -123,7 +123,7 @@ static void spread_exit(struct spreader *s, const struct ir_node *exit)
 /* Whether the node varies even if its operands do not. */
 static bool is_origin(const struct spreader *s, const struct ir_node *node)
 {
-    if (node->kind == IR_ATOMIC || node->kind == IR_COLLECTIVE)
+    if (node->kind == IR_ATOMIC || node->kind == IR_COLLECTIVE || node->kind == IR_INSTRUCTION)
         return true;
     if (node->kind == IR_COORDINATE)
         return s->origin == FROM_ITEM && node->index >= LOCAL_AXIS;
@@ -137,6 +137,8 @@ static bool is_origin(const struct spreader *s, const struct ir_node *node)
 
 static bool is_same_for_group(const struct ir_node *node)
 {
+    if (node->kind == IR_TILE)
+        return true;
     return node->kind == IR_COLLECTIVE && !collective_table[node->collective].is_subgroup &&
            node->collective != GROUP_SCAN;
 }

@@ -1,0 +1,315 @@
+/* Products in registers. A strip of each operand's depth is put in a *panel* of local memory, in
+ * the type of the sums, and each item then runs through it once for every block of its sums that
+ * fits its registers. A thread fetches its share of the next strip meanwhile. */
+#include "passes/tiles/product.h"
+
+enum {
+    THREADS_STRIP = 16,
+    THREADS_PANEL_BYTES = 36 << 10, /* so that several groups share a multiprocessor */
+    THREADS_SUMS = 128,
+    LANES_STRIP = 256,
+    LANES_PANEL_BYTES = 256 << 10,
+    LANES_ROWS = 6,
+    CACHE_LINE_BYTES = 64,
+    LARGEST_UNROLLED_SUMS = 1024
+};
+
+static int word_bytes(const struct product *p)
+{
+    return scalar_table[word_for(p->step->type)].size;
+}
+
+static int set_count(const struct product *p)
+{
+    return p->strip < p->depth ? 2 : 1;
+}
+
+static int set_words(const struct product *p)
+{
+    return p->factors[ROWS].words + p->factors[COLUMNS].words;
+}
+
+/* Threads and lanes read several rows or columns of one depth at once. But a CPU takes the left
+ * operand's elements one by one, so there it lies as in memory. Padding spreads lines over the
+ * banks, or the cache's sets. */
+static void shape_panel(struct expansion *x, struct product *p, enum side own)
+{
+    struct factor *f = &p->factors[own];
+    bool is_free = facts_of_tile(x, f->tile)->is_free;
+    enum side grain = is_free ? grain_of_tile(x, f->tile) : COLUMNS;
+    enum side fast = !is_on_threads(x) && own == ROWS ? grain : own;
+    int padding = (is_on_threads(x) ? VIEW_ALIGNMENT : CACHE_LINE_BYTES) / word_bytes(p);
+    f->extents[own] = f->tile->tile->shape[own];
+    f->extents[!own] = p->strip;
+    f->strides[fast] = 1;
+    f->strides[!fast] = f->extents[fast] + (f->extents[fast] >= padding ? padding : 0);
+    f->words = f->extents[!fast] * f->strides[!fast];
+    f->offset = own == ROWS ? 0 : p->factors[ROWS].words;
+    int run = VIEW_ALIGNMENT / word_bytes(p);
+    bool has_runs = is_on_threads(x) && f->extents[ROWS] * f->extents[COLUMNS] >= run * x->items;
+    f->cover = cover_for(x, f->extents, grain, has_runs ? run : 1);
+}
+
+static void declare_share(struct expansion *x, struct factor *f)
+{
+    int64_t shape[] = {f->cover.passes[ROWS], f->cover.passes[COLUMNS], f->cover.run};
+    f->share = ir_add_dense_array(x->b->kernel, "fetched", SPACE_PRIVATE, word_for(f->tile->type),
+                                  COUNT_OF(shape), shape);
+    ir_declare(x->b, f->share, x->b->block);
+}
+
+void plan_panels(struct expansion *x, struct product *p)
+{
+    int64_t budget = is_on_threads(x) ? THREADS_PANEL_BYTES : LANES_PANEL_BYTES;
+    budget = budget < x->local_budget ? budget : x->local_budget;
+    p->strip = 2 * least_of(p->depth, is_on_threads(x) ? THREADS_STRIP : LANES_STRIP);
+    do {
+        p->strip /= 2;
+        for (enum side side = ROWS; side < SIDES; side++)
+            shape_panel(x, p, side);
+    } while (p->strip > 1 && (int64_t)set_count(p) * set_words(p) * word_bytes(p) > budget);
+    for (enum side side = ROWS; side < SIDES; side++)
+        if (is_on_threads(x) && facts_of_tile(x, p->factors[side].tile)->is_free)
+            declare_share(x, &p->factors[side]);
+}
+
+/* Opens three loops over the item's part of a strip. `own` gets the position in its share. */
+static struct spot begin_share(struct expansion *x, const struct factor *f, struct ir_node **own)
+{
+    enum side grain = f->cover.grain;
+    own[!grain] = count_to(x, f->cover.passes[!grain]);
+    own[grain] = count_to(x, f->cover.passes[grain]);
+    own[SIDES] = count_to(x, f->cover.run);
+    struct spot spot = cover_spot(x, &f->cover, own);
+    spot.offset[grain] = ir_binary(x->b, OP_ADD, spot.offset[grain], own[SIDES]);
+    return spot;
+}
+
+static struct ir_node *element_in_strip(struct expansion *x, const struct factor *f,
+                                        struct ir_node *strip, struct spot spot)
+{
+    struct ir_node **depth = &spot.base[f->depth_side];
+    *depth = scale_and_add(x, strip, f->extents[f->depth_side], *depth);
+    return element_of(x, f->tile, spot);
+}
+
+static void fetch(struct expansion *x, const struct factor *f, struct ir_node *strip)
+{
+    for (struct ways ways = {f->tile}; next_way(x, &ways);) {
+        struct ir_node *own[SIDES + 1];
+        struct ir_node *value = element_in_strip(x, f, strip, begin_share(x, f, own));
+        access_own(x->b, f->share, to_word(x->b, value), own);
+        end_loops(x, SIDES + 1);
+    }
+}
+
+void fetch_first_strips(struct expansion *x, const struct product *p, bool is_before_loop)
+{
+    for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
+        if (f->share && (f->timing != IN_ITS_TRIP) == is_before_loop)
+            fetch(x, f, ir_long(x->b, 0));
+}
+
+/* After the loop's last strip it fetches some other, which costs less than a branch. */
+static void fetch_next(struct expansion *x, const struct product *p, const struct factor *f,
+                       struct ir_node *strip)
+{
+    struct ir_builder *b = x->b;
+    int strips = p->depth / p->strip;
+    if (!f->share || (strips == 1 && f->timing != AHEAD))
+        return;
+    if (f->timing == AHEAD) {
+        struct ir_node *counter = rewritten(&x->rw, p->loop->control->counter);
+        struct ir_node *is_last = ir_binary_with(b, OP_EQ, strip, strips - 1);
+        struct ir_node *moves_on =
+            ir_binary(b, OP_AND, is_last, has_later_trip(x, p->loop, counter, 1));
+        x->trip.loop = p->loop;
+        x->trip.counter = ir_select(b, moves_on, later_counter(x, p->loop, counter, 1), counter);
+    }
+    fetch(x, f, ir_binary_with(b, OP_AND, ir_binary_with(b, OP_ADD, strip, 1), strips - 1));
+    x->trip.loop = NULL;
+}
+
+struct panels {
+    const struct product *product;
+    const struct ir_array *scratch;
+    struct ir_node *strip, *start; /* of the set in use */
+};
+
+static struct ir_node *place_in_panel(struct expansion *x, const struct panels *panels,
+                                      const struct factor *f, struct ir_node *const *coordinates)
+{
+    struct ir_node *at = ir_binary_with(x->b, OP_ADD, panels->start, f->offset);
+    for (enum side side = ROWS; side < SIDES; side++)
+        at = scale_and_add(x, coordinates[side], f->strides[side], at);
+    return at;
+}
+
+static void put_element(struct expansion *x, const struct panels *panels, const struct factor *f,
+                        const struct spot *spot, struct ir_node *value)
+{
+    struct ir_builder *b = x->b;
+    struct ir_node *at[SIDES], *puts = ir_bool(b, true);
+    for (enum side side = ROWS; side < SIDES; side++)
+        at[side] = coordinate_of(x, spot, side);
+    int strip = panels->product->strip;
+    if (spot->own[ROWS] && strip < panels->product->depth) {
+        puts = ir_binary(b, OP_EQ, ir_binary_with(b, OP_SHR, at[f->depth_side], log2_of(strip)),
+                         panels->strip);
+        at[f->depth_side] = ir_binary_with(b, OP_AND, at[f->depth_side], strip - 1);
+    }
+    value = ir_convert(b, value, panels->product->step->type);
+    word_store(x, panels->scratch, puts, place_in_panel(x, panels, f, at), value);
+}
+
+static void put_from_fragment(struct expansion *x, const struct panels *panels,
+                              const struct factor *f)
+{
+    ir_begin_if(x->b, is_owner(x, f->tile->tile->shape));
+    struct spot spot = begin_own(x, f->tile->tile->shape);
+    put_element(x, panels, f, &spot, element_of(x, f->tile, spot));
+    end_loops(x, SIDES);
+    ir_end_then(x->b);
+}
+
+static void put_share(struct expansion *x, const struct panels *panels, const struct factor *f)
+{
+    struct ir_node *own[SIDES + 1];
+    struct spot spot = begin_share(x, f, own);
+    put_element(x, panels, f, &spot,
+                f->share ? from_word(x->b, access_own(x->b, f->share, NULL, own), f->tile->type)
+                         : element_in_strip(x, f, panels->strip, spot));
+    end_loops(x, SIDES + 1);
+}
+
+static void put_panel(struct expansion *x, const struct panels *panels, const struct factor *f)
+{
+    if (!facts_of_tile(x, f->tile)->is_free) {
+        put_from_fragment(x, panels, f);
+        return;
+    }
+    ir_begin_if(x->b, is_covering(x, &f->cover));
+    if (f->share)
+        put_share(x, panels, f);
+    else
+        for (struct ways ways = {f->tile}; next_way(x, &ways);)
+            put_share(x, panels, f);
+    ir_end_then(x->b);
+}
+
+/* Sums that stay in registers through a strip. */
+struct block {
+    struct ir_node *firsts[SIDES];
+    int counts[SIDES];
+};
+
+static struct spot spot_in_block(struct expansion *x, const struct product *p,
+                                 const struct block *block, int row, int column)
+{
+    struct ir_node *own_row = ir_binary_with(x->b, OP_ADD, block->firsts[ROWS], row);
+    return own_spot(x, p->step->tile->shape, own_row,
+                    ir_binary_with(x->b, OP_ADD, block->firsts[COLUMNS], column));
+}
+
+static struct ir_node *read_panel(struct expansion *x, const struct panels *panels,
+                                  const struct block *block, enum side side, int i,
+                                  struct ir_node *depth)
+{
+    const struct product *p = panels->product;
+    struct spot spot = spot_in_block(x, p, block, side == ROWS ? i : 0, side == ROWS ? 0 : i);
+    struct ir_node *at[SIDES] = {depth, depth};
+    at[side] = coordinate_of(x, &spot, side);
+    return word_load(x, panels->scratch, place_in_panel(x, panels, &p->factors[side], at),
+                     p->step->type);
+}
+
+static void add_products(struct expansion *x, const struct panels *panels,
+                         const struct block *block, const struct ir_control *loop,
+                         struct ir_node **sums)
+{
+    struct ir_builder *b = x->b;
+    struct ir_node *rights[THREADS_SUMS];
+    int columns = block->counts[COLUMNS];
+    for (int column = 0; column < columns; column++)
+        rights[column] = read_panel(x, panels, block, COLUMNS, column, loop->counter);
+    for (int row = 0; row < block->counts[ROWS]; row++) {
+        struct ir_node *left = read_panel(x, panels, block, ROWS, row, loop->counter);
+        b->may_fuse = panels->product->step->may_fuse;
+        for (int column = 0, i = row * columns; column < columns; column++, i++)
+            sums[i] =
+                ir_binary(b, OP_ADD, loop->params[i], ir_binary(b, OP_MUL, left, rights[column]));
+        b->may_fuse = false;
+    }
+}
+
+static void multiply_block(struct expansion *x, const struct panels *panels,
+                           const struct block *block)
+{
+    const struct product *p = panels->product;
+    int columns = block->counts[COLUMNS], count = block->counts[ROWS] * columns;
+    struct ir_node *sums[THREADS_SUMS], *range[3];
+    for (int i = 0; i < count; i++)
+        sums[i] = fragment_load(
+            x, p->sums, spot_in_block(x, p, block, i / columns, i % columns).own, p->step->type);
+    for (int i = 0; i < 3; i++)
+        range[i] = ir_long(x->b, i == 1 ? p->strip : i / 2);
+    struct ir_control *loop = ir_begin_loop(x->b, sums, count, range);
+    loop->wants_unroll = is_on_threads(x) && x->b->kernel->capacity.units > 0 &&
+                         count * p->strip <= LARGEST_UNROLLED_SUMS;
+    add_products(x, panels, block, loop, sums);
+    ir_end_loop(x->b, sums);
+    for (int i = 0; i < count; i++)
+        fragment_store(x, p->sums, spot_in_block(x, p, block, i / columns, i % columns).own,
+                       loop->results[i]);
+}
+
+static struct block largest_block(const struct expansion *x, const int *own)
+{
+    struct block block = {.counts = {own[ROWS], own[COLUMNS]}};
+    if (is_on_threads(x)) {
+        while (block.counts[ROWS] * block.counts[COLUMNS] > THREADS_SUMS)
+            block.counts[block.counts[COLUMNS] > block.counts[ROWS]] /= 2;
+        return block;
+    }
+    int registers = x->b->kernel->target->vector_registers;
+    block.counts[COLUMNS] = least_of(own[COLUMNS], registers >= 32 ? 4 : 2);
+    block.counts[ROWS] = least_of(own[ROWS], LANES_ROWS);
+    return block;
+}
+
+/* The columns go round the outside, so that their part of a panel stays in the first cache. */
+static void multiply_strip(struct expansion *x, const struct panels *panels)
+{
+    int own[SIDES];
+    for (enum side side = ROWS; side < SIDES; side++)
+        own[side] = own_count(x, side, panels->product->step->tile->shape[side]);
+    struct block block = largest_block(x, own);
+    for (int side = COLUMNS; side >= ROWS; side--)
+        block.firsts[side] = ir_binary_with(
+            x->b, OP_MUL, count_to(x, own[side] / block.counts[side]), block.counts[side]);
+    multiply_block(x, panels, &block);
+    end_loops(x, 1);
+    block.counts[ROWS] = own[ROWS] % block.counts[ROWS];
+    block.firsts[ROWS] = ir_long(x->b, own[ROWS] - block.counts[ROWS]);
+    if (block.counts[ROWS])
+        multiply_block(x, panels, &block);
+    end_loops(x, 1);
+}
+
+void multiply_panels(struct expansion *x, const struct product *p)
+{
+    struct ir_builder *b = x->b;
+    struct panels panels = {p, scratch_for(x, p->step->type, (int64_t)set_count(p) * set_words(p))};
+    fetch_first_strips(x, p, false);
+    ir_barrier(b, false);
+    panels.strip = count_to(x, p->depth / p->strip);
+    panels.start =
+        ir_binary_with(b, OP_MUL, ir_binary_with(b, OP_AND, panels.strip, 1), set_words(p));
+    for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
+        put_panel(x, &panels, f);
+    for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
+        fetch_next(x, p, f, panels.strip);
+    ir_barrier(b, false);
+    multiply_strip(x, &panels);
+    end_loops(x, 1);
+}

@@ -1,0 +1,169 @@
+/* What all products share: where the sums go, and which operands can be had early. */
+#include "passes/tiles/product.h"
+
+enum {
+    LOOKAHEAD_FUEL = 256,
+    LARGEST_STEP = 1 << 24
+};
+
+/* The latest that any scalar of `value` can be worked out, for a trip of the loop. */
+static enum timing timing_of(const struct ir_node *loop, const struct ir_node *value, int *fuel)
+{
+    if (!is_tile(value) && value->block != ir_loop_body(loop))
+        return INVARIANT;
+    if (value == loop->control->counter)
+        return AHEAD;
+    if (--*fuel < 0 || (value->kind != IR_OP && !is_tile(value)))
+        return IN_ITS_TRIP;
+    enum timing timing = INVARIANT;
+    for (int i = 0; i < value->operand_count; i++) {
+        enum timing own = timing_of(loop, value->operands[i], fuel);
+        timing = own < timing ? own : timing;
+    }
+    return timing;
+}
+
+static const struct ir_node *next_step(const struct ir_node *node)
+{
+    do
+        node = node->next;
+    while (node && ir_is_pure(node));
+    return node;
+}
+
+/* The variable that the result goes straight to, if the factors do not read it meanwhile. */
+static int updated_variable(const struct expansion *x, const struct ir_node *step)
+{
+    const struct tile_facts *facts = facts_of_tile(x, step);
+    if (facts->uses != 1 || !is_step(facts->user, TILE_SET) || next_step(step) != facts->user)
+        return 0;
+    int variable = facts->user->tile->variable;
+    return reads_variable(x, step->operands[0], variable) ||
+                   reads_variable(x, step->operands[1], variable)
+               ? 0
+               : variable;
+}
+
+static struct product *plan_product(struct expansion *x, const struct ir_node *step,
+                                    const struct ir_node *loop)
+{
+    struct product *p = NEW(x->b->arena, struct product);
+    *p = (struct product){step, loop, .depth = step->operands[0]->tile->shape[COLUMNS],
+                          updated_variable(x, step)};
+    for (enum side side = ROWS; side < SIDES; side++) {
+        const struct ir_node *tile = step->operands[side];
+        bool can_be_early = loop && facts_of_tile(x, tile)->is_free;
+        p->factors[side] = (struct factor){
+            tile, !side,
+            can_be_early ? timing_of(loop, tile, &(int){LOOKAHEAD_FUEL}) : IN_ITS_TRIP};
+    }
+    p->is_on_unit = plan_for_unit(x, p);
+    if (!p->is_on_unit)
+        plan_panels(x, p);
+    remark(x->b->kernel, step->at, "the product of tiles runs %s",
+           !p->is_on_unit ? "in registers"
+           : p->is_wide   ? "on tensor cores, with wgmma"
+                          : "on tensor cores, with mma.sync");
+    return facts_of_tile(x, step)->product = p;
+}
+
+void expand_product(struct expansion *x, const struct ir_node *step)
+{
+    struct tile_facts *facts = facts_of_tile(x, step);
+    struct product *p = facts->product ? facts->product : plan_product(x, step, NULL);
+    p->sums = p->variable ? x->variables[p->variable] : give_fragment(x, step);
+    if (step->operand_count > 2) {
+        copy_to_fragment(x, p->sums, step->tile->shape, step->operands[2]);
+    } else {
+        struct spot spot = begin_own(x, step->tile->shape);
+        fragment_store(x, p->sums, spot.own, ir_integer(x->b, step->type, 0));
+        end_loops(x, SIDES);
+    }
+    (p->is_on_unit ? multiply_on_unit : multiply_panels)(x, p);
+    facts->fragment = p->sums;
+}
+
+static bool can_look_ahead(const struct expansion *x, const struct ir_node *loop)
+{
+    const struct ir_node *step = ir_loop_range(loop)[2];
+    return is_on_threads(x) && !ir_loop_body(loop)->has_exit && step->kind == IR_CONSTANT &&
+           step->bits <= LARGEST_STEP;
+}
+
+void expand_loop(struct expansion *x, struct ir_node *loop)
+{
+    struct ir_builder *b = x->b;
+    VEC(struct product *) on_unit = {0};
+    struct ir_node *lo = rewritten(&x->rw, ir_loop_range(loop)[0]);
+    struct ir_node *runs = ir_binary(b, OP_LT, lo, rewritten(&x->rw, ir_loop_range(loop)[1]));
+    int stage_words = x->stage_words;
+    x->trip.loop = loop;
+    IR_EACH (node, ir_loop_body(loop)) {
+        if (!is_step(node, TILE_MATMUL) || !can_look_ahead(x, loop))
+            continue;
+        struct product *p = plan_product(x, node, loop);
+        if (p->is_on_unit) {
+            VEC_PUSH(b->arena, &on_unit, p);
+            continue;
+        }
+        x->trip.counter = lo;
+        ir_begin_if(b, runs);
+        fetch_first_strips(x, p, true);
+        ir_end_then(b);
+    }
+    if (on_unit.count)
+        start_stages(x, on_unit.items, on_unit.count);
+    x->trip.loop = NULL;
+    rewrite_copy(&x->rw, loop);
+    VEC_EACH (p, &on_unit)
+        finish_stages(x, *p);
+    x->stage_words = stage_words;
+}
+
+struct ir_node *has_later_trip(struct expansion *x, const struct ir_node *loop,
+                               struct ir_node *counter, int trips)
+{
+    struct ir_builder *b = x->b;
+    struct ir_node *hi = ir_convert(b, rewritten(&x->rw, ir_loop_range(loop)[1]), SCALAR_U64);
+    struct ir_node *left = ir_binary(b, OP_SUB, hi, ir_convert(b, counter, SCALAR_U64));
+    return ir_binary_with(b, OP_GT, left, trips * (int64_t)ir_loop_range(loop)[2]->bits);
+}
+
+struct ir_node *later_counter(struct expansion *x, const struct ir_node *loop,
+                              struct ir_node *counter, int trips)
+{
+    return ir_binary_with(x->b, OP_ADD, counter, trips * (int64_t)ir_loop_range(loop)[2]->bits);
+}
+
+struct cover cover_for(const struct expansion *x, const int *extents, enum side grain, int run)
+{
+    int items = 1 << log2_of(x->items);
+    struct cover cover = {grain, least_of(run, extents[grain])};
+    cover.items[grain] = least_of(extents[grain] / cover.run, items);
+    cover.items[!grain] = least_of(extents[!grain], items / cover.items[grain]);
+    cover.passes[grain] = extents[grain] / cover.run / cover.items[grain];
+    cover.passes[!grain] = extents[!grain] / cover.items[!grain];
+    return cover;
+}
+
+struct spot cover_spot(struct expansion *x, const struct cover *cover,
+                       struct ir_node *const *passes)
+{
+    struct spot spot = {0};
+    for (enum side side = ROWS; side < SIDES; side++) {
+        bool is_grain = side == cover->grain;
+        int run = is_grain ? cover->run : 1;
+        struct ir_node *place = item_field(x, is_grain ? 0 : log2_of(cover->items[cover->grain]),
+                                           log2_of(cover->items[side]));
+        spot.base[side] = ir_binary_with(x->b, OP_MUL, place, run);
+        spot.offset[side] =
+            ir_binary_with(x->b, OP_MUL, passes[side], (int64_t)run * cover->items[side]);
+    }
+    return spot;
+}
+
+struct ir_node *is_covering(struct expansion *x, const struct cover *cover)
+{
+    int count = cover->items[ROWS] * cover->items[COLUMNS];
+    return count == x->items ? ir_bool(x->b, true) : ir_binary_with(x->b, OP_LT, x->item, count);
+}

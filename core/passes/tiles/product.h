@@ -1,0 +1,108 @@
+/* Products of tiles. The operands go through local memory. In a counted loop, those that are free
+ * start on their way there before their trip. panels.c multiplies in registers on any device, and
+ * matrix_unit.c on tensor cores. */
+#ifndef WEFT_PASSES_TILES_PRODUCT_H
+#define WEFT_PASSES_TILES_PRODUCT_H
+
+#include "passes/promote.h"
+#include "passes/tiles/expansion.h"
+
+enum {
+    WIDE_ITEMS = 4 * SUBGROUP_ITEMS, /* that make a wide product together */
+    MOST_SUMS = MAX_PROMOTED_ELEMENTS
+};
+
+enum timing {
+    IN_ITS_TRIP,
+    AHEAD,     /* a later trip's can be worked out early */
+    INVARIANT, /* the same in every trip */
+};
+
+/* How the items cover a tile's `extents`, each taking `run` neighbours along its grain. */
+struct cover {
+    enum side grain;
+    int run, items[SIDES], passes[SIDES];
+};
+
+/* One operand. The left is number ROWS, since it has the result's rows, and the right COLUMNS. */
+struct factor {
+    const struct ir_node *tile;
+    enum side depth_side; /* the one that is summed over */
+    enum timing timing;
+    int extents[SIDES]; /* of what is in local memory at once */
+    struct cover cover;
+    int offset, words; /* of one copy of that */
+
+    int strides[SIDES];           /* in a panel */
+    const struct ir_array *share; /* what a thread has fetched for the next panel; may be NULL */
+    bool is_in_registers;         /* a matrix unit takes it from the fragments */
+};
+
+struct product {
+    const struct ir_node *step, *loop; /* `loop` is NULL if nothing is done early */
+    struct factor factors[SIDES];
+    int depth;
+    int variable; /* that it updates in place, or 0 */
+    const struct ir_array *sums;
+    bool is_on_unit;
+
+    int strip; /* the depth of a panel */
+
+    bool is_wide;
+    bool runs_on;                /* past its trip's end, beside the next one's start */
+    int copies, lead;            /* of each operand that is AHEAD, and how many trips ahead */
+    int batches;                 /* that the loop starts in each trip */
+    const struct ir_array *turn; /* which copy is this trip's */
+};
+
+/* product.c */
+void expand_product(struct expansion *x, const struct ir_node *step);
+/* Rewrites a counted loop, and what its products do before and after it. */
+void expand_loop(struct expansion *x, struct ir_node *loop);
+struct cover cover_for(const struct expansion *x, const int *extents, enum side grain, int run);
+/* The first element of the item's run in a pass. */
+struct spot cover_spot(struct expansion *x, const struct cover *cover,
+                       struct ir_node *const *passes);
+/* Whether the item has a part in it. */
+struct ir_node *is_covering(struct expansion *x, const struct cover *cover);
+/* Whether the loop has a trip that many after the one with `counter`, which it has; and that
+ * trip's counter. */
+struct ir_node *has_later_trip(struct expansion *x, const struct ir_node *loop,
+                               struct ir_node *counter, int trips);
+struct ir_node *later_counter(struct expansion *x, const struct ir_node *loop,
+                              struct ir_node *counter, int trips);
+
+/* panels.c */
+void plan_panels(struct expansion *x, struct product *p);
+/* Where the first trip's counter is the expansion's. */
+void fetch_first_strips(struct expansion *x, const struct product *p, bool is_before_loop);
+void multiply_panels(struct expansion *x, const struct product *p);
+
+/* stage.c */
+/* Gives the factor the extents and size of its stage. */
+void plan_stage(struct expansion *x, struct factor *f);
+/* Gives the factor its offset. */
+void allocate_stages(struct expansion *x, struct factor *f, int copies);
+/* `copy` counts among the factor's. Gives whether it may have started asynchronous copies. */
+bool fill_stage(struct expansion *x, const struct factor *f, struct ir_node *copy);
+/* The address in local memory of an element, whose spot's two parts have no bit in common. */
+struct ir_node *stage_address(struct expansion *x, const struct factor *f, struct ir_node *copy,
+                              const struct spot *spot);
+/* Two neighbours in a row of the fragment, from `column` on, as one word. */
+struct ir_node *own_pair(struct expansion *x, const struct ir_node *tile, struct ir_node *row,
+                         struct ir_node *column);
+/* Fills in `outputs`, which may be the operands. */
+void instruct(struct expansion *x, struct instruction_form form, struct ir_node *const *operands,
+              int count, struct ir_node **outputs);
+
+/* matrix_unit.c */
+/* As far as the step and the target decide. */
+bool could_use_matrix_unit(const struct expansion *x, const struct ir_node *step);
+/* Gives whether the product is to use it. */
+bool plan_for_unit(struct expansion *x, struct product *p);
+void multiply_on_unit(struct expansion *x, const struct product *p);
+/* For the products of one loop that use it. */
+void start_stages(struct expansion *x, struct product **products, int count);
+void finish_stages(struct expansion *x, const struct product *p);
+
+#endif
