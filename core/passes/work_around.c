@@ -75,6 +75,17 @@ static bool hide_atomic_operands(struct rewriter *rw, const struct ir_node *atom
     return rewrite_as(rw, atomic, ir_add(rw->b, atomic, operands, atomic->operand_count));
 }
 
+/* Where a loop's variable is a subscript, lavapipe 22 may read it after it has its next value. A
+ * sum has a register of its own. */
+static bool copy_own_subscript(struct rewriter *rw, const struct ir_node *access)
+{
+    struct ir_node **operands = rewritten_operands(rw, access);
+    struct ir_node **offset = &operands[access->operand_count - 1];
+    if ((*offset)->kind != IR_CONSTANT)
+        *offset = ir_binary(rw->b, OP_ADD, *offset, hidden(rw->b, ir_like(rw->b, *offset, 0)));
+    return rewrite_as(rw, access, ir_add(rw->b, access, operands, access->operand_count));
+}
+
 static bool is_masked(const struct ir_node *x)
 {
     return ir_is_op(x, OP_AND) && x->operands[1]->kind == IR_CONSTANT;
@@ -109,6 +120,9 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
         return add_false_exit(rw, node);
     if (node->kind == IR_ATOMIC && rw->b->kernel->target->loop_limit)
         return hide_atomic_operands(rw, node);
+    if (ir_is_access(node) && node->array->space == SPACE_PRIVATE &&
+        rw->b->kernel->target->loop_limit)
+        return copy_own_subscript(rw, node);
     if (rw->b->kernel->target->loop_limit && hide_merged_mask(rw, node))
         return true;
     if (!may_step_past_end(node))
