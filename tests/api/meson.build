@@ -3,6 +3,7 @@ api_tests = executable(
   'api',
   'buffer.c',
   'cache.c',
+  'children.c',
   'cxx.cpp',
   'device.c',
   'einsum.c',
