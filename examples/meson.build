@@ -51,15 +51,18 @@ if stb_dep.found()
     'common/support.c',
     dependencies: example_deps,
   )
+  foreach kernels : ['blobs/blobs.weft', 'fem/fem.weft', 'subdivide.weft']
+    configure_file(input: kernels, output: '@PLAINNAME@', copy: true)
+  endforeach
   foreach name, sources : {
     'blobs': files('blobs/detector.c', 'blobs/discs.c', 'blobs/main.c'),
     'fem': files('fem/main.c', 'fem/mesh.c', 'fem/plot.c', 'fem/solver.c'),
+    'subdivide': files('subdivide.c'),
   }
-    configure_file(input: name / name + '.weft', output: name + '.weft', copy: true)
     picture_examples += {
       name: executable(name, sources, link_with: example_support, dependencies: example_deps),
     }
   endforeach
 else
-  message('Leaving out the examples fem and blobs, which need stb (libstb-dev).')
+  message('Leaving out the examples fem, blobs and subdivide, which need stb (libstb-dev).')
 endif

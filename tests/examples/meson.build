@@ -7,6 +7,7 @@ endif
 small_runs = {
   'blobs': ['--size=48', '--max-radius=6'],
   'fem': ['--elements=1000'],
+  'subdivide': ['--size=300', '--limit=24'],
 }
 foreach name, arguments : small_runs
   foreach backend : ['cpu', 'cuda', 'vulkan', 'check']
@@ -28,7 +29,7 @@ test(
   python_test,
   args: files('test_examples.py'),
   env: test_variables + {'WEFT_BUILD': meson.project_build_root()},
-  depends: [picture_examples['blobs'], picture_examples['fem']],
+  depends: [picture_examples['blobs'], picture_examples['fem'], picture_examples['subdivide']],
   suite: ['examples', 'downstream'],
   timeout: test_timeout,
 )

@@ -88,6 +88,14 @@ def test_fem_draws_the_stress_that_gathers_beside_the_hole():
     assert above_hole[..., 0].mean() > 2 * far_away[..., 0].mean() > 0
 
 
+def test_subdivide_draws_the_set_in_black():
+    assert run("subdivide", "--size=300", "--limit=200").returncode == 0
+    is_black = ~load("subdivide.png").any(axis=2)
+    # The points 0, -1 and 1/2, in a square of side 3 around -1/2. The set's area is about 1.51.
+    assert is_black[150, 200] and is_black[150, 100] and not is_black[150, 250]
+    assert 1.5 < 9 * is_black.mean() < 1.6
+
+
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [
@@ -95,6 +103,7 @@ def test_fem_draws_the_stress_that_gathers_beside_the_hole():
         ("fem --elements=many", 2, "not 'many'"),
         ("fem plate", 2, "usage: fem"),
         ("fem --out=nowhere/fem.png", 1, "cannot write nowhere/fem.png"),
+        ("subdivide --size=0", 2, "--size takes a number from 1"),
         ("blobs --threshold=nan", 2, "--threshold takes a number"),
         ("blobs --min-radius=30", 2, "more than --max-radius"),
         ("blobs --size=50", 1, "need a --size of at least 96"),
