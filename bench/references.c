@@ -84,6 +84,11 @@ double expect_brighten(const struct argument *args, const int64_t *at)
     return fmin(item(&args[1], at[0]) + args[2].number, 255);
 }
 
+double expect_doubled(const struct argument *args, const int64_t *at)
+{
+    return 2 * cell(&args[1], at[0], at[1]);
+}
+
 double expect_transpose(const struct argument *args, const int64_t *at)
 {
     return cell(&args[1], at[1], at[0]);

@@ -34,6 +34,7 @@ static const struct rival own_sum = {"weft_reduce", .workload = &sum};
 static const struct rival own_cuda = {"Weft CUDA", .backend = "cuda"};
 static const struct rival unoptimized = {"unoptimized", .is_unoptimized = true};
 static const struct rival launches = {"launches"};
+static const struct rival from_host = {"launches", .workload = &children_from_host};
 
 enum backend {
     CPU,
@@ -126,6 +127,9 @@ static const struct line overheads[] = {
     {"replay", &replay,
      {{"1024", &launches, 1, TIME_AT_MOST}, {"1024", &launches, 0.5, TIME_AT_MOST},
       {"1024", &launches, 1, TIME_AT_MOST}, {"1024", &launches, 1, TIME_AT_MOST}}},
+    {"children", &children,
+     {{"10000", &from_host, 1, TIME_AT_MOST}, {"10000", &from_host, 0.1, TIME_AT_MOST},
+      {"10000", &from_host, 1, TIME_AT_MOST}, {"10000", &from_host, 1, TIME_AT_MOST}}},
     {"first-launch", &triad,
      {{"1024", &openmp, 1.5, TIME_AT_MOST},     {"1024", &cuda_c, 1.5, TIME_AT_MOST},
       {"1024", &raw_vulkan, 1.5, TIME_AT_MOST}, {"1024", &raw_opencl, 1.5, TIME_AT_MOST}},

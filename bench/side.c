@@ -95,6 +95,17 @@ static void launch_kernel(const struct side *side)
     while (++launched < side->workload->recorded_launches);
 }
 
+static void launch_each_row(const struct side *side)
+{
+    int count = side->problem->count;
+    weft_arg args[WEFT_MAX_ARGS];
+    memcpy(args, side->args, sizeof args);
+    for (int row = 0; row < side->problem->arguments[0].shape.extents[0]; row++) {
+        args[count] = WEFT_ARG(row);
+        must(weft_launch_args(side->kernel, NULL, args, count + 1));
+    }
+}
+
 void side_record(struct side *side)
 {
     if (!side->workload->recorded_launches)
@@ -114,6 +125,8 @@ static void launch(const struct side *side)
         must(call_library(side, side->workload->call));
     else if (side->recording)
         must(weft_replay(side->recording));
+    else if (side->workload->launches_each_row)
+        launch_each_row(side);
     else
         launch_kernel(side);
 }

@@ -1,7 +1,8 @@
 #include "workloads.h"
 
 enum {
-    LARGEST_INVERSE = 12
+    LARGEST_INVERSE = 12,
+    CHILD_ITEMS = 256
 };
 
 static void add_floats(struct problem *problem, weft_shape shape)
@@ -273,6 +274,11 @@ static void prepare_dot(struct problem *problem, const int64_t *size)
     add_random(problem, WEFT_F32, WEFT_SHAPE(size[0]), 0, 1);
 }
 
+static void prepare_children(struct problem *problem, const int64_t *size)
+{
+    prepare_image(problem, (const int64_t[]){size[0], CHILD_ITEMS});
+}
+
 static void prepare_empty(struct problem *problem, const int64_t *size)
 {
     add_input(problem, WEFT_F32, WEFT_SHAPE(size[0]));
@@ -344,5 +350,8 @@ const struct workload
 
     empty = {"empty", prepare_empty, 1},
     replay = {"triad", prepare_triad, 1, 1e-6, .expect = expect_triad, .recorded_launches = 100},
+    children = {"children", prepare_children, 1, .expect = expect_doubled},
+    children_from_host = {"children", prepare_children, 1, .expect = expect_doubled,
+                          .kernel = "double_row", .launches_each_row = true},
     copy = {"copy", prepare_copy, 1, .rate = RATE_BYTES};
 /* clang-format on */

@@ -29,13 +29,15 @@ struct workload {
     int recorded_launches;    /* if not 0, one run is a replay of this many */
     const char *kernel;       /* if it is not named as its file is */
     reference *expect_second; /* for a second output */
+    bool launches_each_row;   /* of the output, with the row's number as a last argument */
 };
 
 extern const struct workload matmul, matmul_f64, matmul_abt, matmul_atb, matmul_add, matmul_batched,
     distances, min_plus, small_products, triad, brighten, transpose, stencil, diffusion,
     convolution, mandelbrot, black_scholes, row_sums, column_sums, nbody, csr, tree_sum,
     tiled_matmul, tiled_transpose, histogram, inverse_3, inverse_6, inverse_12, sum, scan_u32,
-    scan_f32, sort, einsum_matmul, einsum_gradients, einsum_dot, einsum_convolution, empty, replay;
+    scan_f32, sort, einsum_matmul, einsum_gradients, einsum_dot, einsum_convolution, empty, replay,
+    children, children_from_host;
 
 /* Only a peer has this one. Its size is in bytes. */
 extern const struct workload copy;
