@@ -16,6 +16,7 @@ api_tests = executable(
   'recording.c',
   'streams.c',
   'support.c',
+  'tiles.c',
   'wrap.c',
   cpp_args: meson.get_compiler('cpp').get_supported_arguments('-Wno-missing-field-initializers'),
   dependencies: [
