@@ -39,28 +39,36 @@ if cuda_headers.found() and cc.has_header('cublas_v2.h', dependencies: cuda_head
   cublas_example = executable('cublas', 'cublas.c', dependencies: [weft_dep, cuda_headers, cublas_dep])
 endif
 
-# The larger examples write pictures. Each loads its kernels from beside itself, and links stb
-# statically where it can, so that it can be copied to another machine.
+# The larger examples load their kernels from beside themselves, and link stb statically where they
+# can, so that they can be copied to another machine.
+foreach kernels : ['blobs/blobs.weft', 'fem/fem.weft', 'subdivide.weft', 'tiles.weft']
+  configure_file(input: kernels, output: '@PLAINNAME@', copy: true)
+endforeach
+example_support = static_library('example-support', 'common/support.c', dependencies: weft_dep)
+tiles_example = executable(
+  'tiles',
+  'tiles.c',
+  link_with: example_support,
+  dependencies: [weft_dep, cc.find_library('m')],
+)
+
 stb_dep = dependency('stb', static: true, required: false)
 picture_examples = {}
 if stb_dep.found()
   example_deps = [weft_dep, stb_dep, cc.find_library('m')]
-  example_support = static_library(
-    'example-support',
+  picture_support = static_library(
+    'picture-support',
     'common/picture.c',
-    'common/support.c',
+    link_with: example_support,
     dependencies: example_deps,
   )
-  foreach kernels : ['blobs/blobs.weft', 'fem/fem.weft', 'subdivide.weft']
-    configure_file(input: kernels, output: '@PLAINNAME@', copy: true)
-  endforeach
   foreach name, sources : {
     'blobs': files('blobs/detector.c', 'blobs/discs.c', 'blobs/main.c'),
     'fem': files('fem/main.c', 'fem/mesh.c', 'fem/plot.c', 'fem/solver.c'),
     'subdivide': files('subdivide.c'),
   }
     picture_examples += {
-      name: executable(name, sources, link_with: example_support, dependencies: example_deps),
+      name: executable(name, sources, link_with: picture_support, dependencies: example_deps),
     }
   endforeach
 else

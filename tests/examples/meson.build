@@ -1,3 +1,15 @@
+# The size leaves a second, ragged tile along each axis of 128.
+foreach backend : ['cpu', 'cuda', 'vulkan']
+  test(
+    'tiles ' + backend,
+    on_device,
+    args: [weft_command, tiles_example, '--size', '136'],
+    env: test_variables + {'WEFT_BACKEND': backend},
+    suite: ['examples', 'downstream'],
+    timeout: test_timeout,
+  )
+endforeach
+
 if picture_examples.keys().length() == 0
   subdir_done()
 endif
