@@ -38,7 +38,8 @@ static void set_up_ours(struct trial *trial)
 {
     const struct row *row = &trial->row;
     row->workload->prepare(&trial->problem, trial->size->extents);
-    trial->ours = side_on_weft(row->workload, &trial->problem, shared_device(row->backend, false));
+    trial->ours = side_on_weft(row->workload, &trial->problem,
+                               shared_device(row->backend, row->workload->variable));
 }
 
 /* A copy reads and writes each byte, so it is given half as many as the kernel moves. */
@@ -59,7 +60,7 @@ static void set_up_rival(struct trial *trial, const struct rival *rival)
         return;
     }
     weft_device *device =
-        shared_device(rival->backend ? rival->backend : trial->row.backend, rival->is_unoptimized);
+        shared_device(rival->backend ? rival->backend : trial->row.backend, rival->variable);
     const char *ours = weft_device_name(trial->ours.device);
     if (strcmp(ours, weft_device_name(device)) != 0)
         die("%s is not the rival's device, %s", ours, weft_device_name(device));

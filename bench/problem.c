@@ -79,6 +79,8 @@ void add_random(struct problem *problem, weft_type type, weft_shape shape, doubl
             ((float *)data)[i] = (float)value;
         else if (type == WEFT_F64)
             ((double *)data)[i] = value;
+        else if (type == WEFT_F16)
+            ((uint16_t *)data)[i] = half_from(value);
         else if (type == WEFT_U32)
             ((uint32_t *)data)[i] = (uint32_t)value;
         else

@@ -2,6 +2,7 @@
 #ifndef WEFT_BENCH_PROBLEM_H
 #define WEFT_BENCH_PROBLEM_H
 
+#include "half.h"
 #include "support.h"
 
 enum {
@@ -42,6 +43,8 @@ static inline double element(weft_type type, const void *data, size_t i)
         return ((const float *)data)[i];
     if (type == WEFT_F64)
         return ((const double *)data)[i];
+    if (type == WEFT_F16)
+        return half_value(((const uint16_t *)data)[i]);
     if (type == WEFT_I32)
         return ((const int32_t *)data)[i];
     if (type == WEFT_U32)
@@ -53,7 +56,7 @@ static inline double element(weft_type type, const void *data, size_t i)
 
 /* Zeros, for the caller to fill. */
 void *add_input(struct problem *problem, weft_type type, weft_shape shape);
-/* Of f32, f64, u32 or u8, uniform in [low, high). */
+/* Of f16, f32, f64, u32 or u8, uniform in [low, high). */
 void add_random(struct problem *problem, weft_type type, weft_shape shape, double low, double high);
 void add_output(struct problem *problem, weft_type type, weft_shape shape);
 void add_number(struct problem *problem, weft_type type, double number);

@@ -16,6 +16,8 @@ static const struct platform on_cub = {"cuda", "cu", NVCC, WORDS("-ldl"), "cub"}
 static const struct platform on_vulkan = {"vulkan"};
 static const struct platform on_opencl = {"opencl"};
 
+static const struct variable no_optimizing = {"WEFT_OPTIMIZE", "0"};
+
 static const struct rival openmp = {"OpenMP", &on_openmp};
 static const struct rival openblas = {"OpenBLAS", &on_openblas};
 static const struct rival lapack = {"LAPACK", &on_openblas};
@@ -32,7 +34,7 @@ static const struct rival own_matmul = {"Weft matmul", .workload = &matmul};
 static const struct rival own_convolution = {"plain kernel", .workload = &convolution};
 static const struct rival own_sum = {"weft_reduce", .workload = &sum};
 static const struct rival own_cuda = {"Weft CUDA", .backend = "cuda"};
-static const struct rival unoptimized = {"unoptimized", .is_unoptimized = true};
+static const struct rival unoptimized = {"unoptimized", .variable = &no_optimizing};
 static const struct rival launches = {"launches"};
 static const struct rival from_host = {"launches", .workload = &children_from_host};
 
@@ -118,6 +120,14 @@ static const struct line notation[] = {
      {{"2048", &own_convolution, 0.97}, {"8192", &own_convolution, 0.97}}},
 };
 
+static const struct line tiles[] = {
+    {"tiles-f16", &tiles_f16, {[CUDA] = {"4096", &cublas, 0.8}}},
+    {"tiles-f16-mma", &tiles_f16_mma, {[CUDA] = {"4096", &cublas, 0.55}}},
+    {"tiles-f32", &tiles_f32,
+     {{SQUARES, &own_matmul, 0.9}, {"4096", &own_matmul, 0.9},
+      {"4096", &own_matmul, 0.9},  {"4096", &own_matmul, 0.9}}},
+};
+
 #define WARM {"1024", NULL, 5e-3, UNDER}
 
 static const struct line overheads[] = {
@@ -149,7 +159,8 @@ static const struct group {
 } groups[] = {
     {"plain", plain, COUNT_OF(plain), 0.85},          {"loops", loops, COUNT_OF(loops)},
     {"grouped", grouped, COUNT_OF(grouped), 0.8},     {"library", library, COUNT_OF(library), 0.7},
-    {"notation", notation, COUNT_OF(notation), 0.85}, {"overheads", overheads, COUNT_OF(overheads)},
+    {"notation", notation, COUNT_OF(notation), 0.85}, {"tiles", tiles, COUNT_OF(tiles)},
+    {"overheads", overheads, COUNT_OF(overheads)},
 };
 
 static struct row make_row(const struct group *group, const struct line *line, enum backend backend)
@@ -176,9 +187,9 @@ static int list_rows(struct row *rows)
 
 const struct row *row_at(int index)
 {
-    static struct row
-        rows[BACKEND_COUNT * (COUNT_OF(plain) + COUNT_OF(loops) + COUNT_OF(grouped) +
-                              COUNT_OF(library) + COUNT_OF(notation) + COUNT_OF(overheads))];
+    static struct row rows[BACKEND_COUNT * (COUNT_OF(plain) + COUNT_OF(loops) + COUNT_OF(grouped) +
+                                            COUNT_OF(library) + COUNT_OF(notation) +
+                                            COUNT_OF(tiles) + COUNT_OF(overheads))];
     static int count;
     if (!count)
         count = list_rows(rows);

@@ -11,8 +11,8 @@ struct rival {
     const struct platform *platform;
     /* If it does other work than the row's. It gets as many steps, or as many bytes to move. */
     const struct workload *workload;
-    const char *backend; /* if not the row's */
-    bool is_unoptimized;
+    const char *backend;             /* if not the row's */
+    const struct variable *variable; /* may be NULL */
 };
 
 enum measure {

@@ -4,29 +4,36 @@
 #include <string.h>
 
 enum {
-    MAX_DEVICES = 8
+    MAX_DEVICES = 16
 };
 
-static weft_device *open_unoptimized(const char *backend)
+static weft_device *open_with(const char *backend, const struct variable *variable)
 {
-    const char *given = getenv("WEFT_OPTIMIZE");
-    char *saved = formatted("%s", given ? given : "");
-    setenv("WEFT_OPTIMIZE", "0", true);
+    const char *given = getenv(variable->name);
+    char *saved = given ? formatted("%s", given) : NULL;
+    setenv(variable->name, variable->value, true);
     weft_device *device = weft_open(backend);
-    setenv("WEFT_OPTIMIZE", saved, true);
+    if (saved)
+        setenv(variable->name, saved, true);
+    else
+        unsetenv(variable->name);
     free(saved);
     return device;
 }
 
-weft_device *shared_device(const char *backend, bool is_unoptimized)
+weft_device *shared_device(const char *backend, const struct variable *variable)
 {
-    static weft_device *devices[2][MAX_DEVICES];
-    weft_device **slot = devices[is_unoptimized];
-    while (*slot && strcmp(weft_device_describe(*slot)->backend, backend) != 0)
-        slot++;
-    if (!*slot && !(*slot = is_unoptimized ? open_unoptimized(backend) : weft_open(backend)))
+    static weft_device *devices[MAX_DEVICES];
+    static const struct variable *variables[MAX_DEVICES];
+    int i = 0;
+    for (; devices[i]; i++)
+        if (variables[i] == variable && !strcmp(weft_device_describe(devices[i])->backend, backend))
+            return devices[i];
+    variables[i] = variable;
+    devices[i] = variable ? open_with(backend, variable) : weft_open(backend);
+    if (!devices[i])
         die("%s", weft_error());
-    return *slot;
+    return devices[i];
 }
 
 static weft_arg weft_argument(weft_device *device, const struct argument *argument)

@@ -19,8 +19,8 @@ struct side {
     struct peer_arg peer_args[WEFT_MAX_ARGS];
 };
 
-/* Opened once in a process, and never closed. */
-weft_device *shared_device(const char *backend, bool is_unoptimized);
+/* Opened once in a process, and never closed. `variable` may be NULL. */
+weft_device *shared_device(const char *backend, const struct variable *variable);
 
 /* Does all that comes before the kernel's source is read. */
 struct side side_on_weft(const struct workload *workload, const struct problem *problem,

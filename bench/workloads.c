@@ -25,6 +25,12 @@ static void prepare_matmul(struct problem *problem, const int64_t *size)
     add_factors(problem, WEFT_SHAPE(size[0], size[2]), WEFT_SHAPE(size[2], size[1]), size[2]);
 }
 
+static void prepare_matmul_f16(struct problem *problem, const int64_t *size)
+{
+    add_output(problem, WEFT_F16, WEFT_SHAPE(size[0], size[1]));
+    add_factors(problem, WEFT_SHAPE(size[0], size[2]), WEFT_SHAPE(size[2], size[1]), size[2]);
+}
+
 static void prepare_matmul_f64(struct problem *problem, const int64_t *size)
 {
     add_output(problem, WEFT_F64, WEFT_SHAPE(size[0], size[1]));
@@ -284,6 +290,8 @@ static void prepare_empty(struct problem *problem, const int64_t *size)
     add_input(problem, WEFT_F32, WEFT_SHAPE(size[0]));
 }
 
+static const struct variable only_mma = {"WEFT_CUDA_TENSOR_CORES", "mma"};
+
 #define PRODUCTS "8,33,128,500,1x1024x1024,1024x1x1024,4096x8x64,8x4096x64,512x512x3,16x16x4096"
 #define FEW_PRODUCTS "8,100,1x1024x1024,1024x1x1024,512x512x3,16x16x4096"
 #define BATCHES "1x64x64x64,4096x4x4x4,256x16x16x16,16x100x100x100,64x1x256x256"
@@ -347,6 +355,14 @@ const struct workload
     einsum_dot = {"notation", prepare_dot, 1, 1e-6, RATE_BYTES, expect_dot, .kernel = "dot"},
     einsum_convolution = {"notation", prepare_convolution, 2, 2e-6, RATE_BYTES, expect_convolution,
                           .kernel = "convolution"},
+
+    /* Two sums that are nearly the same may round to neighbouring halves. */
+    tiles_f16 = {"tiles", prepare_matmul_f16, 3, 1e-3, RATE_FLOPS, expect_matmul,
+                 .kernel = "matmul"},
+    tiles_f16_mma = {"tiles", prepare_matmul_f16, 3, 1e-3, RATE_FLOPS, expect_matmul,
+                     .kernel = "matmul", .variable = &only_mma},
+    tiles_f32 = {"tiles", prepare_matmul, 3, 1e-5, RATE_FLOPS, expect_matmul,
+                 .kernel = "matmul<M = 128, N = 128, K = 16>"},
 
     empty = {"empty", prepare_empty, 1},
     replay = {"triad", prepare_triad, 1, 1e-6, .expect = expect_triad, .recorded_launches = 100},

@@ -54,6 +54,16 @@ static void multiply(struct product product)
         multiply_with<float>(product, cublasSgemm, cublasSgemmStridedBatched);
 }
 
+/* Halves, summed in float, on the tensor cores. */
+extern "C" void peer_run_tiles(const struct peer_arg *args)
+{
+    const struct product x = product_of(args, 0);
+    const float one = 1, zero = 0;
+    check(cublasGemmEx(library(), CUBLAS_OP_N, CUBLAS_OP_N, x.n, x.m, x.p, &one, x.b, CUDA_R_16F,
+                       x.b_width, x.a, CUDA_R_16F, x.a_width, &zero, x.c, CUDA_R_16F, x.n,
+                       CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+}
+
 /* matinvBatched takes each matrix by its address, and gives a status for each. */
 static float **inverses, **matrices;
 static int *statuses;
