@@ -70,6 +70,7 @@ weft_sources += files(
   'tiles/panels.c',
   'tiles/product.c',
   'tiles/stage.c',
+  'tiles/store.c',
   'tiles/survey.c',
   'tilings_lanes.c',
   'tilings_threads.c',

@@ -116,6 +116,14 @@ static bool is_window(const struct ir_node *loop)
     return loads && window_size(loop) <= WINDOW_SIZE;
 }
 
+static bool is_seldom_run(const struct ir_node *loop)
+{
+    for (const struct ir_block *block = loop->block; block->owner; block = block->parent)
+        if (block->owner->control->is_rare && block == block->owner->control->regions)
+            return true;
+    return false;
+}
+
 static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, int64_t trips)
 {
     const struct unroller *u = rw->pass;
@@ -127,10 +135,11 @@ static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, i
     if (u->opens_windows)
         return is_window(loop);
     bool is_wanted = loop->control->wants_unroll || u->is_wanted[loop->control->counter->id];
-    return trips * block_size(u, ir_loop_body(loop), (trips + 1) / 2) <=
-           (is_wanted                                               ? LARGEST_SIZE
-            : trips <= MOST_TRIPS_WITH_EXITS && ir_cooperates(loop) ? COOPERATING_SIZE
-                                                                    : TINY_SIZE);
+    bool cooperates = trips <= MOST_TRIPS_WITH_EXITS && ir_cooperates(loop) && !is_seldom_run(loop);
+    return trips * block_size(u, ir_loop_body(loop), (trips + 1) / 2) <= (is_wanted ? LARGEST_SIZE
+                                                                          : cooperates
+                                                                              ? COOPERATING_SIZE
+                                                                              : TINY_SIZE);
 }
 
 /* An exit becomes an `if` whose else region holds all that follows. Gives how many it opened. */

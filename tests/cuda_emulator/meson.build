@@ -67,6 +67,7 @@ test(
 
 # Files and folders of tests/kernels, and the compute capabilities to run each at.
 emulated_kernels = {
+  'tiles': [75, 80, 90],
   'control/native.weft': [90],
   'effects': [80],
   'groups/collectives.weft': [90],

@@ -177,16 +177,20 @@ void copy_to_fragment(struct expansion *x, const struct ir_array *fragment, cons
     }
 }
 
-void expand_store(struct expansion *x, const struct ir_node *step)
+struct ir_node *pair_at(struct expansion *x, const struct ir_node *tile, struct spot first,
+                        struct spot second)
 {
-    ir_begin_if(x->b, is_owner(x, step->tile->shape));
-    for (struct ways ways = {step}; next_way(x, &ways);) {
-        struct spot spot = begin_own(x, step->tile->shape);
-        struct ir_node *value = element_of(x, step->operands[TILE_VALUE], spot);
-        access_view(x, step, IR_STORE, &spot, ir_convert(x->b, value, step->tile->array->type));
-        end_loops(x, SIDES);
-    }
-    ir_end_then(x->b);
+    struct ir_node *low = to_word(x->b, element_of(x, tile, first));
+    struct ir_node *high = to_word(x->b, element_of(x, tile, second));
+    return ir_binary(x->b, OP_OR, low, ir_binary_with(x->b, OP_SHL, high, 16));
+}
+
+struct ir_node *own_pair(struct expansion *x, const struct ir_node *tile, struct ir_node *row,
+                         struct ir_node *column)
+{
+    struct spot first = own_spot(x, tile->tile->shape, row, column);
+    return pair_at(x, tile, first,
+                   own_spot(x, tile->tile->shape, row, ir_binary_with(x->b, OP_ADD, column, 1)));
 }
 
 bool has_unit_stride(const struct expansion *x, const struct ir_node *load, enum side side)

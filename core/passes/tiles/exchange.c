@@ -86,15 +86,17 @@ static struct ir_node *reduce_own(struct expansion *x, const struct reduction *r
     return loop->results[0];
 }
 
+struct ir_node *swap_with_lane(struct expansion *x, struct ir_node *value, unsigned bit)
+{
+    struct ir_node *lane = ir_convert(x->b, item_field(x, 0, log2_of(SUBGROUP_ITEMS)), SCALAR_I32);
+    return ir_collective(x->b, SUBGROUP_SHUFFLE, value, ir_binary_with(x->b, OP_XOR, lane, bit));
+}
+
 static struct ir_node *reduce_by_shuffles(struct expansion *x, enum op op, struct ir_node *total,
                                           unsigned bits)
 {
-    struct ir_builder *b = x->b;
-    struct ir_node *lane = ir_convert(b, item_field(x, 0, log2_of(SUBGROUP_ITEMS)), SCALAR_I32);
-    for (; bits; bits &= bits - 1) {
-        struct ir_node *partner = ir_binary_with(b, OP_XOR, lane, bits & -bits);
-        total = ir_binary(b, op, total, ir_collective(b, SUBGROUP_SHUFFLE, total, partner));
-    }
+    for (; bits; bits &= bits - 1)
+        total = ir_binary(x->b, op, total, swap_with_lane(x, total, bits & -bits));
     return total;
 }
 

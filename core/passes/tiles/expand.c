@@ -92,12 +92,11 @@ static bool visit_for_group(struct expansion *x, struct ir_node *node)
 static bool visit(struct rewriter *rw, struct ir_node *node)
 {
     struct expansion *x = rw->pass;
-    if (node->kind == IR_TILE)
-        expand_step(x, node);
-    else if (node->kind == IR_LOOP && node->control->counter)
-        expand_loop(x, node);
-    else
+    if (node->kind == IR_LOOP)
+        return expand_loop(x, node);
+    if (node->kind != IR_TILE)
         return x->was_plain && visit_for_group(x, node);
+    expand_step(x, node);
     return true;
 }
 

@@ -162,12 +162,21 @@ struct ways {
 bool next_way(struct expansion *x, struct ways *ways);
 void copy_to_fragment(struct expansion *x, const struct ir_array *fragment, const int *shape,
                       const struct ir_node *tile);
-void expand_store(struct expansion *x, const struct ir_node *step);
+/* Two 16-bit elements as one word; and two neighbours in the fragment, from `column` on. */
+struct ir_node *pair_at(struct expansion *x, const struct ir_node *tile, struct spot first,
+                        struct spot second);
+struct ir_node *own_pair(struct expansion *x, const struct ir_node *tile, struct ir_node *row,
+                         struct ir_node *column);
 /* The side of a free tile that runs along memory. */
 enum side grain_of_tile(const struct expansion *x, const struct ir_node *tile);
 bool has_unit_stride(const struct expansion *x, const struct ir_node *load, enum side side);
 
+/* store.c */
+void expand_store(struct expansion *x, const struct ir_node *step);
+
 /* exchange.c */
+/* The value of the item whose lane differs in that bit. */
+struct ir_node *swap_with_lane(struct expansion *x, struct ir_node *value, unsigned bit);
 void expand_transpose(struct expansion *x, const struct ir_node *step);
 void expand_reduction(struct expansion *x, const struct ir_node *step);
 

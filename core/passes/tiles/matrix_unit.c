@@ -183,10 +183,9 @@ static void plan_turns(struct expansion *x, struct product **products, int count
 void start_stages(struct expansion *x, struct product **products, int count)
 {
     struct ir_builder *b = x->b;
-    struct ir_node **range = ir_loop_range(products[0]->loop), *lo = rewritten(&x->rw, range[0]);
+    struct ir_node *lo = x->trip.counter;
     plan_turns(x, products, count);
     ir_barrier(b, false);
-    ir_begin_if(b, ir_binary(b, OP_LT, lo, rewritten(&x->rw, range[1])));
     for (int i = 0; i < count; i++)
         fill_stages(x, products[i], INVARIANT, ir_long(b, 0));
     give_order(x, COPY_COMMIT, 0);
@@ -194,7 +193,6 @@ void start_stages(struct expansion *x, struct product **products, int count)
         for (int i = 0; i < count; i++)
             if (has_timing(products[i], AHEAD))
                 fill_for_trip(x, products[i], lo, trip, ir_long(b, trip));
-    ir_end_then(b);
 }
 
 /* A product being built. Its sums lie in the order of the instructions' operands. */

@@ -86,30 +86,26 @@ void expand_product(struct expansion *x, const struct ir_node *step)
 static bool can_look_ahead(const struct expansion *x, const struct ir_node *loop)
 {
     const struct ir_node *step = ir_loop_range(loop)[2];
-    return is_on_threads(x) && !ir_loop_body(loop)->has_exit && step->kind == IR_CONSTANT &&
-           step->bits <= LARGEST_STEP;
+    bool has_product = false;
+    IR_EACH (node, ir_loop_body(loop))
+        has_product |= is_step(node, TILE_MATMUL);
+    return has_product && is_on_threads(x) && !ir_loop_body(loop)->has_exit &&
+           step->kind == IR_CONSTANT && step->bits <= LARGEST_STEP;
 }
 
-void expand_loop(struct expansion *x, struct ir_node *loop)
+/* The loop has a trip, whose counter is `first`. */
+static void pipeline_loop(struct expansion *x, struct ir_node *loop, struct ir_node *first)
 {
-    struct ir_builder *b = x->b;
     VEC(struct product *) on_unit = {0};
-    struct ir_node *lo = rewritten(&x->rw, ir_loop_range(loop)[0]);
-    struct ir_node *runs = ir_binary(b, OP_LT, lo, rewritten(&x->rw, ir_loop_range(loop)[1]));
     int stage_words = x->stage_words;
     x->trip.loop = loop;
+    x->trip.counter = first;
     IR_EACH (node, ir_loop_body(loop)) {
-        if (!is_step(node, TILE_MATMUL) || !can_look_ahead(x, loop))
-            continue;
-        struct product *p = plan_product(x, node, loop);
-        if (p->is_on_unit) {
-            VEC_PUSH(b->arena, &on_unit, p);
-            continue;
-        }
-        x->trip.counter = lo;
-        ir_begin_if(b, runs);
-        fetch_first_strips(x, p, true);
-        ir_end_then(b);
+        struct product *p = is_step(node, TILE_MATMUL) ? plan_product(x, node, loop) : NULL;
+        if (p && p->is_on_unit)
+            VEC_PUSH(x->b->arena, &on_unit, p);
+        else if (p)
+            fetch_first_strips(x, p, true);
     }
     if (on_unit.count)
         start_stages(x, on_unit.items, on_unit.count);
@@ -118,6 +114,25 @@ void expand_loop(struct expansion *x, struct ir_node *loop)
     VEC_EACH (p, &on_unit)
         finish_stages(x, *p);
     x->stage_words = stage_words;
+}
+
+/* The last wait must stand in the `if` too: NVIDIA's assembler lets no wide product run on if its
+ * sums could come from elsewhere. */
+bool expand_loop(struct expansion *x, struct ir_node *loop)
+{
+    if (!loop->control->counter || !can_look_ahead(x, loop))
+        return false;
+    struct rewriter *rw = &x->rw;
+    struct ir_node *const *results = loop->control->results;
+    struct ir_node *lo = rewritten(rw, ir_loop_range(loop)[0]);
+    ir_begin_if(x->b, ir_binary(x->b, OP_LT, lo, rewritten(rw, ir_loop_range(loop)[1])));
+    pipeline_loop(x, loop, lo);
+    ir_begin_else(x->b, rewritten_slots(rw, loop, results, results), loop->control->slot_count);
+    struct ir_node **values = rewritten_slots(rw, loop, loop->operands, results);
+    ir_end_if(x->b, values);
+    for (int slot = 0; slot < loop->control->slot_count; slot++)
+        rewrite_as(rw, results[slot], values[slot]);
+    return true;
 }
 
 struct ir_node *has_later_trip(struct expansion *x, const struct ir_node *loop,

@@ -57,8 +57,8 @@ struct product {
 
 /* product.c */
 void expand_product(struct expansion *x, const struct ir_node *step);
-/* Rewrites a counted loop, and what its products do before and after it. */
-void expand_loop(struct expansion *x, struct ir_node *loop);
+/* Rewrites the loop if its products can do anything early, and tells whether it has. */
+bool expand_loop(struct expansion *x, struct ir_node *loop);
 struct cover cover_for(const struct expansion *x, const int *extents, enum side grain, int run);
 /* The first element of the item's run in a pass. */
 struct spot cover_spot(struct expansion *x, const struct cover *cover,
@@ -88,9 +88,6 @@ bool fill_stage(struct expansion *x, const struct factor *f, struct ir_node *cop
 /* The address in local memory of an element, whose spot's two parts have no bit in common. */
 struct ir_node *stage_address(struct expansion *x, const struct factor *f, struct ir_node *copy,
                               const struct spot *spot);
-/* Two neighbours in a row of the fragment, from `column` on, as one word. */
-struct ir_node *own_pair(struct expansion *x, const struct ir_node *tile, struct ir_node *row,
-                         struct ir_node *column);
 /* Fills in `outputs`, which may be the operands. */
 void instruct(struct expansion *x, struct instruction_form form, struct ir_node *const *operands,
               int count, struct ir_node **outputs);
@@ -101,7 +98,7 @@ bool could_use_matrix_unit(const struct expansion *x, const struct ir_node *step
 /* Gives whether the product is to use it. */
 bool plan_for_unit(struct expansion *x, struct product *p);
 void multiply_on_unit(struct expansion *x, const struct product *p);
-/* For the products of one loop that use it. */
+/* For the products of one loop that use it, where the first trip's counter is the expansion's. */
 void start_stages(struct expansion *x, struct product **products, int count);
 void finish_stages(struct expansion *x, const struct product *p);
 

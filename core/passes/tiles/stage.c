@@ -101,22 +101,6 @@ static void store_word(struct expansion *x, const struct factor *f, struct ir_no
                ir_binary(b, OP_ADD, skipped, stage_word(x, f, copy, spot)), word);
 }
 
-static struct ir_node *pair_at(struct expansion *x, const struct ir_node *tile, struct spot first,
-                               struct spot second)
-{
-    struct ir_node *low = to_word(x->b, element_of(x, tile, first));
-    struct ir_node *high = to_word(x->b, element_of(x, tile, second));
-    return ir_binary(x->b, OP_OR, low, ir_binary_with(x->b, OP_SHL, high, 16));
-}
-
-struct ir_node *own_pair(struct expansion *x, const struct ir_node *tile, struct ir_node *row,
-                         struct ir_node *column)
-{
-    struct spot first = own_spot(x, tile->tile->shape, row, column);
-    return pair_at(x, tile, first,
-                   own_spot(x, tile->tile->shape, row, ir_binary_with(x->b, OP_ADD, column, 1)));
-}
-
 static void fill_from_fragment(struct expansion *x, const struct factor *f, struct ir_node *copy)
 {
     ir_begin_if(x->b, is_owner(x, f->extents));
@@ -258,13 +242,15 @@ bool fill_stage(struct expansion *x, const struct factor *f, struct ir_node *cop
     bool has_source = find_source(x, f, &source);
     ir_begin_if(x->b, is_covering(x, &f->cover));
     if (has_source) {
-        ir_begin_if(x->b, source.is_usable);
-        copy_chunks(x, f, &source, copy);
-        ir_begin_else(x->b, NULL, 0);
+        ir_begin_if(x->b, ir_unary(x->b, OP_NOT, source.is_usable));
+        x->b->block->owner->control->is_rare = true;
     }
     fill_by_elements(x, f, copy);
-    if (has_source)
+    if (has_source) {
+        ir_begin_else(x->b, NULL, 0);
+        copy_chunks(x, f, &source, copy);
         ir_end_if(x->b, NULL);
+    }
     ir_end_then(x->b);
     return has_source;
 }
