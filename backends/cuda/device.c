@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     OLDEST_ARCHITECTURE = 70
@@ -44,21 +43,12 @@ static weft_status describe_device(struct backend_device *device, int index,
     return driver_check(driver, result, "describe the device");
 }
 
-static weft_status choose_matrix_unit(struct backend_device *device)
+static void fit_matrix_unit(struct matrix_unit *unit, const struct nvrtc *nvrtc)
 {
-    const char *most = environment_text("WEFT_CUDA_TENSOR_CORES");
-    bool is_off = most && !strcmp(most, "off");
-    if (most && !is_off && strcmp(most, "mma") != 0)
-        return error_set(WEFT_ERROR_ARGUMENT,
-                         "WEFT_CUDA_TENSOR_CORES is '%s', but must be 'mma' or 'off', or unset",
-                         most);
-    int architecture = is_off ? 0 : device->nvrtc.architecture;
-    struct matrix_unit *unit = &device->target.matrix_unit;
-    *unit = architecture >= AMPERE   ? (struct matrix_unit){SCALARS_HALF, 16, true}
-            : architecture >= TURING ? (struct matrix_unit){SCALAR_SET(F16), 8}
-                                     : (struct matrix_unit){0};
-    unit->has_wide_products = !most && architecture == HOPPER && !device->nvrtc.makes_ptx;
-    return WEFT_OK;
+    unit->has_wide_products &= nvrtc->architecture == HOPPER && !nvrtc->makes_ptx;
+    if (nvrtc->architecture < AMPERE)
+        *unit = (struct matrix_unit){
+            nvrtc->architecture < TURING ? 0 : unit->types & SCALAR_SET(F16), 8};
 }
 
 static weft_status find_compiler(struct backend_device *device, struct device_info *info)
@@ -80,13 +70,14 @@ weft_status cuda_open(int index, struct backend_device **out, struct device_info
     if (!device)
         return WEFT_ERROR_MEMORY;
     struct driver *driver = &device->driver;
-    if (driver_start(driver) || describe_device(device, index, info) ||
-        find_compiler(device, info) || choose_matrix_unit(device) ||
+    if (cuda_check_environment() || driver_start(driver) || describe_device(device, index, info) ||
+        find_compiler(device, info) ||
         driver_check(driver, driver->cuDevicePrimaryCtxRetain(&driver->context, driver->device),
                      "open the device")) {
         free(device);
         return error_status();
     }
+    fit_matrix_unit(&device->target.matrix_unit, &device->nvrtc);
     device->pool = cuda_pool_new(device, info->memory_bytes);
     if (!device->pool) {
         cuda_close(device);

@@ -5,6 +5,9 @@
 #include "emit/c_family.h"
 #include "emit/ptx.h"
 #include "ir/interface.h"
+#include "runtime/process.h"
+
+#include <string.h>
 
 enum {
     WORDS_32 = SCALAR_SET(I32) | SCALAR_SET(U32),
@@ -127,15 +130,42 @@ static const struct dialect dialect = {
     .open_kernel = open_kernel,
 };
 
+#define TARGET(...)                                                                          \
+    {                                                                                        \
+        TARGET_THREADS, &dialect,                                                            \
+            .has_fma = true, .max_declared_local_bytes = MAX_STATIC_SHARED_BYTES,            \
+            .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX}, .matrix_unit = {__VA_ARGS__}, \
+    }
+
+/* By the value of WEFT_CUDA_TENSOR_CORES. The first is as on an H100. */
+static const struct {
+    const char *name;
+    struct target target;
+} choices[] = {
+    {"", TARGET(SCALARS_HALF, 16, true, true)},
+    {"mma", TARGET(SCALARS_HALF, 16, true)},
+    {"off", TARGET(0)},
+};
+
+static const struct target *find_choice(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(choices); i++)
+        if (!strcmp(name ? name : "", choices[i].name))
+            return &choices[i].target;
+    return NULL;
+}
+
 const struct target *cuda_target(void)
 {
-    static const struct target target = {
-        TARGET_THREADS,
-        .has_fma = true,
-        .max_declared_local_bytes = MAX_STATIC_SHARED_BYTES,
-        .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
-        .dialect = &dialect,
-        .matrix_unit = {SCALARS_HALF, 16, true, true}, /* as on an H100 */
-    };
-    return &target;
+    const struct target *target = find_choice(environment_text("WEFT_CUDA_TENSOR_CORES"));
+    return target ? target : &choices[0].target;
+}
+
+weft_status cuda_check_environment(void)
+{
+    const char *name = environment_text("WEFT_CUDA_TENSOR_CORES");
+    if (find_choice(name))
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_ARGUMENT,
+                     "WEFT_CUDA_TENSOR_CORES is '%s', but must be 'mma' or 'off', or unset", name);
 }

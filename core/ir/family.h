@@ -15,8 +15,11 @@
 
 enum {
     RECORD_RANGE = 1,
-    /* Of the records in a dispatch. No kernel has the parameters to reach this word. */
-    FRAME_RECORD_COUNT = FRAME_WORDS - 1
+    /* Of a dispatch's records. No kernel has the parameters to reach these words. Block b is in
+     * record b / most blocks, or in one up to `lag` further on. */
+    FRAME_RECORD_COUNT = FRAME_WORDS - 3,
+    FRAME_MOST_BLOCKS,
+    FRAME_RECORD_LAG
 };
 
 struct inherited_view {
@@ -29,6 +32,7 @@ struct inherited_view {
 struct child_kind {
     const struct function *kernel;
     int range_rank, record_words;
+    int64_t has_own_range;
     int block[MAX_RANK]; /* a group's shape, or for a plain kernel, a piece of the last axis */
     struct inherited_view views[MAX_KERNEL_PARAMS];
 };

@@ -53,6 +53,14 @@ static void move_scalars(struct cursor *c, struct place place)
     }
 }
 
+/* The mask changes nothing, but shows the passes its bounds. */
+static void move_size(struct cursor *c, struct ir_node **size, bool is_small)
+{
+    move_word(c, size, SCALAR_I64);
+    if (!c->writes)
+        *size = ir_binary_with(c->l->b, OP_AND, *size, is_small ? INT32_MAX : INT64_MAX);
+}
+
 static void move_view(struct cursor *c, const struct type *type, struct place *view)
 {
     struct ir_node **starts =
@@ -62,7 +70,7 @@ static void move_view(struct cursor *c, const struct type *type, struct place *v
     view->starts = starts;
     for (int axis = 0; axis < view->rank; axis++) {
         if (type->shape[axis] == EXTENT_UNKNOWN)
-            move_word(c, &view->extents[axis], SCALAR_I64);
+            move_size(c, &view->extents[axis], c->l->b->kernel->facts.is_small);
         else
             view->extents[axis] = ir_long(c->l->b, type->shape[axis]);
     }
@@ -74,7 +82,7 @@ static void move_record(struct cursor *c, const struct function *child, struct c
 {
     for (int axis = 0; axis < range->rank; axis++) {
         move_word(c, &range->los[axis], SCALAR_I64);
-        move_word(c, &range->lengths[axis], SCALAR_I64);
+        move_size(c, &range->lengths[axis], true);
     }
     for (int i = 0; i < child->param_count; i++) {
         const struct type *type = child->params[i]->type;
@@ -130,8 +138,8 @@ static struct inherited_view trace_view(struct lowering *l, struct place place, 
         }
     }
     fail_at(l->b->arena, at,
-            "a child can be given only a buffer, or a part of one, since this memory ends with its "
-            "parent; store it in a buffer, or declare the parameter as a value, as in "
+            "a child can be given only a buffer, or a part of one, but this array is in other "
+            "memory; store it in a buffer, or declare the parameter as a value, as in "
             "'float[3] v'");
 }
 
@@ -167,7 +175,8 @@ static struct child_kind describe(struct lowering *l, const struct child_launch 
 {
     const struct function *child = launch->kernel;
     signature_make(l->b->arena, child); /* for the limit on its values */
-    struct child_kind kind = {child, range->rank, RECORD_RANGE + 2 * range->rank};
+    struct child_kind kind = {child, range->rank, RECORD_RANGE + 2 * range->rank,
+                              !launch->range_rank};
     choose_block(&kind, range);
     for (int i = 0; i < child->param_count; i++) {
         if (child->params[i]->type->kind == TYPE_VIEW)
@@ -262,14 +271,18 @@ static struct ir_node *record_at(struct ir_builder *b, const struct child_kind *
     return ir_binary_with(b, OP_ADD, offset, LOG_WORD(running));
 }
 
-/* By bisection: the last record whose first block is not past `block`. */
+/* The last record whose first block is not past `block`. If all are of one size, the bisection
+ * has no step. */
 static struct ir_node *find_record(struct ir_builder *b, const struct child_kind *kind,
                                    const struct ir_array *words, struct ir_node *block)
 {
     struct ir_node *last = ir_binary_with(b, OP_SUB, ir_frame_word(b, FRAME_RECORD_COUNT), 1);
-    struct ir_node *zeros = ir_convert(b, ir_unary(b, OP_CLZ, last), SCALAR_I64);
+    struct ir_node *lag = ir_frame_word(b, FRAME_RECORD_LAG);
+    struct ir_node *zeros = ir_convert(b, ir_unary(b, OP_CLZ, lag), SCALAR_I64);
     struct ir_node *range[] = {ir_on_host(b, zeros), ir_long(b, 64), ir_long(b, 1)};
-    struct ir_node *found = ir_long(b, 0);
+    struct ir_node *most = ir_convert(b, ir_frame_word(b, FRAME_MOST_BLOCKS), SCALAR_U32);
+    struct ir_node *found = ir_binary(b, OP_DIV, ir_convert(b, block, SCALAR_U32), most);
+    found = ir_convert(b, found, SCALAR_I64);
     const struct ir_control *loop = ir_begin_loop(b, &found, 1, range);
     struct ir_node *bit = ir_binary(b, OP_SUB, ir_long(b, 63), loop->counter);
     struct ir_node *probe =
@@ -302,14 +315,16 @@ static void place_item(struct ir_builder *b, const struct child_kind *kind, stru
     }
 }
 
-/* A group's padding runs, but a plain kernel's does not. */
+/* A group's padding runs, but a plain kernel's does not. Only the last axis has any, but testing
+ * all shows the passes which checks they can remove. */
 static struct ir_node *is_run(struct ir_builder *b, const struct child_item *item)
 {
-    if (ir_is_grouped(b->kernel))
-        return ir_bool(b, true);
-    int last = item->rank - 1;
-    struct ir_node *offset = ir_binary(b, OP_SUB, item->coordinates[last], item->los[last]);
-    return ir_binary(b, OP_LT, offset, item->lengths[last]);
+    struct ir_node *runs = ir_bool(b, true);
+    for (int axis = 0; axis < item->rank && !ir_is_grouped(b->kernel); axis++) {
+        struct ir_node *offset = ir_binary(b, OP_SUB, item->coordinates[axis], item->los[axis]);
+        runs = ir_binary(b, OP_AND, runs, ir_binary(b, OP_LT, offset, item->lengths[axis]));
+    }
+    return runs;
 }
 
 static struct binding *empty_arguments(struct lowering *l, const struct child_kind *kind)
@@ -340,11 +355,13 @@ void lower_children(struct lowering *l, const struct child_kind *kind)
     struct binding *arguments = empty_arguments(l, kind);
     move_word(&c, &first_block, SCALAR_I64);
     move_record(&c, kind->kernel, &item, arguments);
-    place_item(b, kind, ir_binary(b, OP_SUB, block, first_block), &item);
 
     l->call.is_inbounds = true; /* the parent has checked the extents */
     bind_parameters(l, kind->kernel, NULL, arguments);
+    if (kind->has_own_range) /* in terms of the extents */
+        lower_axes(l, kind->kernel->range, &item);
     l->call.is_inbounds = false;
+    place_item(b, kind, ir_binary(b, OP_SUB, block, first_block), &item);
     b->child = &item;
     b->may_fuse = true;
     ir_begin_if(b, is_run(b, &item));

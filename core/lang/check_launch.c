@@ -8,7 +8,9 @@ const struct decl *check_launched(struct checker *c, const struct node *call)
     const char *name = call->token->text;
     if (!symbol && !builtin_find(name).kind)
         fail_undeclared(c, call->children[0]);
-    if (!symbol || symbol->kind != SYMBOL_FUNCTION || !symbol->decl->is_kernel)
+    if (!symbol || symbol->kind != SYMBOL_FUNCTION)
+        FAIL(c, call, "'%s' is not a kernel, so it cannot be launched", name);
+    if (!symbol->decl->is_kernel)
         FAIL(c, call, "'%s' is not a kernel; mark it '@kernel', or call it without '@launch'",
              name);
     if (symbol->decl->is_einsum)

@@ -319,7 +319,13 @@ static const struct node *parse_launch(struct parser *p)
     if (!call || call->kind != NODE_CALL)
         fail_at(p->arena, word->at,
                 "@launch takes a kernel and its arguments, as in '@launch child(x[i, :], 2);'");
-    return NODE(p, NODE_LAUNCH, word, call, at(p, "@ndrange") ? parse_ndrange(p) : NULL);
+    const struct node *range = at(p, "@ndrange") ? parse_ndrange(p) : NULL;
+    if (at(p, "@groupsize"))
+        fail_at(p->arena, p->token->at,
+                "@groupsize stands on the child; to choose it here, make it a generic, as in "
+                "'@launch %s<G = 64>(...)'",
+                call->token->text);
+    return NODE(p, NODE_LAUNCH, word, call, range);
 }
 
 /* A statement that ends at its semicolon, without that. */
@@ -330,6 +336,9 @@ static const struct node *parse_simple(struct parser *p)
         const struct node *value = at(p, ";") || at(p, "}") ? NULL : parse_expression(p);
         return NODE(p, NODE_RETURN, first, value);
     }
+    if (first->kind == TOKEN_NAME && token_is(peek(p), "<<") && token_is(first + 2, "<"))
+        fail_at(p->arena, first->at, "Weft has no '<<<': write '@launch %s(...) @ndrange(n);'",
+                first->text);
     if (at(p, "@launch"))
         return parse_launch(p);
     if (at(p, "break") && !p->loops && !p->switches)

@@ -23,12 +23,30 @@ struct generation {
 struct batch {
     const struct child_kind *kind;
     const struct variant *variant;
-    int64_t *records, count, blocks;
+    int64_t *records, count, blocks, most_blocks;
 };
 
 static struct address log_at(const struct generation *g, size_t byte)
 {
     return (struct address){g->stream->log.memory, (int64_t)byte};
+}
+
+static void describe_batch(const struct batch *batch, int64_t *frame)
+{
+    int64_t lag = 0;
+    for (int64_t i = 0; i < batch->count; i++) {
+        int64_t own = i - batch->records[i * batch->kind->record_words] / batch->most_blocks;
+        lag = own > lag ? own : lag;
+    }
+    frame[FRAME_TAG] = batch->variant->tag;
+    frame[FRAME_RECORD_COUNT] = batch->count;
+    frame[FRAME_MOST_BLOCKS] = batch->most_blocks;
+    frame[FRAME_RECORD_LAG] = lag;
+    for (int axis = 0; axis < dispatch_rank(batch->kind); axis++) {
+        frame[FRAME_RANGE_LO + axis] = 0;
+        frame[FRAME_RANGE_LENGTH + axis] =
+            dispatch_block(batch->kind, axis) * (axis ? 1 : batch->blocks);
+    }
 }
 
 static weft_status dispatch_batch(struct generation *g, struct batch *batch)
@@ -38,14 +56,8 @@ static weft_status dispatch_batch(struct generation *g, struct batch *batch)
     if (stream->backend->write(stream->native, log_at(g, offsetof(struct log, running)),
                                batch->records, bytes))
         return error_status();
-    g->frame[FRAME_TAG] = batch->variant->tag;
-    g->frame[FRAME_RECORD_COUNT] = batch->count;
-    for (int axis = 0; axis < dispatch_rank(batch->kind); axis++) {
-        g->frame[FRAME_RANGE_LO + axis] = 0;
-        g->frame[FRAME_RANGE_LENGTH + axis] =
-            dispatch_block(batch->kind, axis) * (axis ? 1 : batch->blocks);
-    }
-    batch->count = batch->blocks = 0;
+    describe_batch(batch, g->frame);
+    batch->count = batch->blocks = batch->most_blocks = 0;
     const struct plan *plan = batch->variant->plan;
     struct dispatch dispatch;
     plan_prepare(plan, g->frame, &dispatch); /* a child rests on no guard */
@@ -57,7 +69,7 @@ static weft_status dispatch_batch(struct generation *g, struct batch *batch)
     return command_run_locked(stream, &command);
 }
 
-static int64_t most_blocks(const struct child_kind *kind)
+static int64_t block_limit(const struct child_kind *kind)
 {
     int64_t most = SMALL_LIMIT - 1;
     for (int axis = 0; axis < kind->range_rank; axis++)
@@ -81,7 +93,7 @@ static int64_t count_blocks(const struct child_kind *kind, const int64_t *record
 static weft_status add_to_batch(struct generation *g, struct batch *batch, const int64_t *record)
 {
     const struct child_kind *kind = batch->kind;
-    int64_t blocks = count_blocks(kind, record), most = most_blocks(kind);
+    int64_t blocks = count_blocks(kind, record), most = block_limit(kind);
     if (blocks > most)
         return error_set(WEFT_ERROR_KERNEL,
                          "an @launch of %s has too many work-items: the limit is %" PRId64
@@ -93,6 +105,7 @@ static weft_status add_to_batch(struct generation *g, struct batch *batch, const
     memcpy(copy, record, (size_t)kind->record_words * sizeof *copy);
     copy[0] = batch->blocks;
     batch->blocks += blocks;
+    batch->most_blocks = blocks > batch->most_blocks ? blocks : batch->most_blocks;
     return WEFT_OK;
 }
 

@@ -26,6 +26,9 @@ static void describe_variant(struct arena *arena, struct emission *emission,
 {
     const struct ir_kernel *kernel = pipeline_run(arena, &request);
     const char *text = (emission->explains ? remarks_text : emit_source)(arena, kernel);
+    if (request.child)
+        text = arena_format(arena, "%sA generation's launches of %s\n%s",
+                            emission->explains ? "" : "// ", request.child->kernel->name, text);
     VEC_PUSH(arena, &emission->texts, text);
 }
 
