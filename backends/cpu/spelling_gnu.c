@@ -62,6 +62,7 @@ const struct spelling gnu_spellings[] = {
      VECTOR_FUNCTION},
 
     {"load", DATA, "$T r;\n    __builtin_memcpy(&r, a, sizeof r);\n    return r;", VECTOR_FUNCTION},
+    {"prefetch", SCALARS_ALL, "__builtin_prefetch($0, 0, 2)"},
     /* A processor's own prefetcher stops at the end of each page. */
     {"load_streaming", DATA,
      "$T r;\n    __builtin_prefetch((char *)a + 2048, 0, 2);\n    __builtin_memcpy(&r, a, sizeof "

@@ -219,8 +219,8 @@ static const char *atomic_text(struct printer *p, const struct ir_node *node)
 
 static const char *address_text(struct printer *p, const struct ir_node *node)
 {
-    struct phrase phrase =
-        phrase_for(p, node->array->space == SPACE_LOCAL ? "local_number" : "global_number", node);
+    const char *number = node->array->space == SPACE_LOCAL ? "local_number" : "global_number";
+    struct phrase phrase = phrase_for(p, node->kind == IR_PREFETCH ? "prefetch" : number, node);
     add_address(p, &phrase, node);
     return spell(p, &phrase);
 }
@@ -300,7 +300,7 @@ const char *node_text(struct printer *p, const struct ir_node *node)
         return instruction_text(p, node);
     if (node->kind == IR_OUTPUT)
         return output_text(p, node->operands[0], node->index);
-    if (node->kind == IR_ADDRESS)
+    if (node->kind == IR_ADDRESS || node->kind == IR_PREFETCH)
         return address_text(p, node);
     if (node->kind == IR_BARRIER)
         return spell_plain(p, node->orders_global ? "global_barrier" : "barrier", SCALAR_U32, 0,

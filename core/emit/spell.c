@@ -11,8 +11,8 @@
  *
  * c_family.c shows the rows for types, literals and memory. There are also rows for what the IR
  * does with vectors: broadcast, lane_numbers, extract, insert, any, first, load, store,
- * load_masked, store_masked, gather and scatter. "saturate" is a conversion that obeys the
- * arithmetic table, and "div_constant" and "rem_constant" may assume a divisor above 0.
+ * load_masked, store_masked, gather, scatter and prefetch. "saturate" is a conversion that obeys
+ * the arithmetic table, and "div_constant" and "rem_constant" may assume a divisor above 0.
  *
  * A thread's vectors are 8 or 16 bytes of unsigned words. They need rows for "define_type", "pack",
  * "extract", which also gets the lane's letter, and the places "words", "constant_words" and

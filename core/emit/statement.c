@@ -200,7 +200,8 @@ static void print_block(struct printer *p, const struct ir_block *block)
             print_local_atomic(p, node);
         else if (node->kind == IR_BARRIER && p->has_one_barrier)
             print_suspension(p, node);
-        else if (node->kind == IR_STORE || node->kind == IR_BARRIER || node->kind == IR_INSTRUCTION)
+        else if (node->kind == IR_STORE || node->kind == IR_PREFETCH || node->kind == IR_BARRIER ||
+                 node->kind == IR_INSTRUCTION)
             print_line(p, "%s;", node_text(p, node));
         else
             declare(p, "const ", node, node_text(p, node));

@@ -124,8 +124,9 @@ enum ir_kind {
     IR_LOAD,
     IR_STORE,
     IR_ATOMIC,
-    IR_ADDRESS, /* where a load would read, as an integer, for an instruction */
-    IR_DECLARE, /* the private array starts its life here, and is unused outside this block */
+    IR_PREFETCH, /* a hint, for lanes; its element need not exist */
+    IR_ADDRESS,  /* where a load would read, as an integer, for an instruction */
+    IR_DECLARE,  /* the private array starts its life here, and is unused outside this block */
 
     IR_CHECK, /* (holds, values...): reports a fault at `site` unless the first is true */
     IR_PRINT, /* (values...) */
@@ -201,7 +202,7 @@ struct ir_control {
     int slot_count;
     struct ir_node **params, **results;
     struct ir_node *counter; /* NULL if not counted */
-    bool wants_unroll;
+    bool wants_unroll, stays_rolled;
     int usual_trips; /* of a loop whose range is not constant; 0 if unknown */
     bool is_rare;    /* an `if` whose condition is seldom true */
 };

@@ -72,7 +72,8 @@ static void note(struct marker *m, const struct ir_node *node)
         VEC_PUSH(m->arena, &m->exits[node->block->owner->id].nodes, node);
     else if (writes && node->array->space == SPACE_PRIVATE)
         VEC_PUSH(m->arena, &m->writers[node->array->id].nodes, node);
-    else if (writes || node->kind == IR_CHECK || node->kind == IR_PRINT || ir_synchronizes(node))
+    else if (writes || node->kind == IR_CHECK || node->kind == IR_PRINT ||
+             node->kind == IR_PREFETCH || ir_synchronizes(node))
         mark(m, node);
 }
 

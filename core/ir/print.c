@@ -35,6 +35,7 @@ static const char *const kind_names[] = {
     [IR_BARRIER] = "barrier",
     [IR_OUTPUT] = "output",
     [IR_ADDRESS] = "address",
+    [IR_PREFETCH] = "prefetch",
     [IR_TILE] = "tile",
     [IR_INSTRUCTION] = "instruction",
 };

@@ -168,6 +168,7 @@ struct ir_control *rewrite_begin_loop(struct rewriter *rw, const struct ir_node 
     struct slots firsts = loop_slots(rw, loop, loop->operands, false);
     struct ir_control *copy = ir_begin_loop(rw->b, firsts.values.items, firsts.values.count, range);
     copy->wants_unroll = old->wants_unroll;
+    copy->stays_rolled = old->stays_rolled;
     copy->usual_trips = old->usual_trips;
     for (int slot = 0, next = 0; slot < old->slot_count; slot++) {
         if (is_carried(rw, loop, slot))

@@ -61,6 +61,7 @@ weft_sources += files(
   'threads.c',
   'tile.c',
   'tile_items.c',
+  'tiles/blocks.c',
   'tiles/element.c',
   'tiles/exchange.c',
   'tiles/expand.c',

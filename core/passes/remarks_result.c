@@ -58,7 +58,7 @@ static bool is_at_edge(const struct ir_node *node)
 
 static bool is_usual_access(const struct ir_node *node)
 {
-    return is_buffer_access(node) && node->kind != IR_ATOMIC && node->array->param != PARAM_LOG &&
+    return is_buffer_access(node) && node->kind < IR_ATOMIC && node->array->param != PARAM_LOG &&
            !is_at_edge(node);
 }
 

@@ -116,26 +116,19 @@ static bool is_window(const struct ir_node *loop)
     return loads && window_size(loop) <= WINDOW_SIZE;
 }
 
-static bool is_seldom_run(const struct ir_node *loop)
-{
-    for (const struct ir_block *block = loop->block; block->owner; block = block->parent)
-        if (block->owner->control->is_rare && block == block->owner->control->regions)
-            return true;
-    return false;
-}
-
 static bool is_worth_it(const struct rewriter *rw, const struct ir_node *loop, int64_t trips)
 {
     const struct unroller *u = rw->pass;
     if (trips <= 1)
         return trips >= 0;
-    if (trips > LARGEST_SIZE || rw->b->body->node_count > LARGEST_BODY ||
+    if (loop->control->stays_rolled || trips > LARGEST_SIZE ||
+        rw->b->body->node_count > LARGEST_BODY ||
         (ir_loop_body(loop)->has_exit && trips > MOST_TRIPS_WITH_EXITS))
         return false;
     if (u->opens_windows)
         return is_window(loop);
     bool is_wanted = loop->control->wants_unroll || u->is_wanted[loop->control->counter->id];
-    bool cooperates = trips <= MOST_TRIPS_WITH_EXITS && ir_cooperates(loop) && !is_seldom_run(loop);
+    bool cooperates = trips <= MOST_TRIPS_WITH_EXITS && ir_cooperates(loop);
     return trips * block_size(u, ir_loop_body(loop), (trips + 1) / 2) <= (is_wanted ? LARGEST_SIZE
                                                                           : cooperates
                                                                               ? COOPERATING_SIZE

@@ -40,6 +40,8 @@ static bool visit(struct rewriter *rw, struct ir_node *node)
     else if (node->kind == IR_ANY)
         rewrite_as(rw, node,
                    any_lane(w, ir_binary(w->b, OP_AND, w->mask, vector_of(w, node->operands[0]))));
+    else if (node->kind == IR_PREFETCH)
+        return varies(w->variation, node);
     else if (node->kind == IR_NATIVE)
         return varies(w->variation, node) && widen_native(w, node);
     else if (ir_is_pure(node))

@@ -48,7 +48,7 @@ struct ir_node *access_view(struct expansion *x, const struct ir_node *step, enu
     const struct ir_array *array = step->tile->array;
     int first = value ? 2 : 1;
     struct ir_node **operands = NEW_ARRAY(x->b->arena, struct ir_node *, 2 + (size_t)array->rank);
-    operands[0] = kind == IR_ADDRESS ? ir_bool(x->b, true) : is_inside(x, step, spot);
+    operands[0] = kind > IR_STORE ? ir_bool(x->b, true) : is_inside(x, step, spot);
     operands[1] = value;
     for (int axis = 0; axis < array->rank; axis++)
         operands[first + axis] = scalar_operand(x, step->operands[TILE_STARTS + axis]);

@@ -119,7 +119,9 @@ struct ir_node *is_owner(struct expansion *x, const int *shape);
 /* Opens two loops, over the elements of a fragment. */
 struct spot begin_own(struct expansion *x, const int *shape);
 void end_loops(struct expansion *x, int count);
+/* These open a loop, and give its counter. The second is never unrolled. */
 struct ir_node *count_to(struct expansion *x, int count);
+struct ir_node *count_rolled(struct expansion *x, int count);
 struct ir_node *coordinate_of(struct expansion *x, const struct spot *spot, enum side side);
 /* a * scale + b */
 struct ir_node *scale_and_add(struct expansion *x, struct ir_node *a, int64_t scale,

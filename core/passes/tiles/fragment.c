@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    LONG_ROW = 8
+};
+
 static enum scalar kept_type(enum scalar type)
 {
     return scalar_table[type].size >= 4 ? type : word_for(type);
@@ -14,6 +18,8 @@ static struct ir_array describe(const struct expansion *x, const struct ir_node 
 {
     for (enum side side = ROWS; side < SIDES; side++)
         shape[side] = own_count(x, side, like->tile->shape[side]);
+    /* Rows a large power of two apart would share a cache's sets. */
+    shape[COLUMNS] += !is_on_threads(x) && shape[ROWS] > 1 && shape[COLUMNS] >= LONG_ROW;
     shape[SIDES] = x->items;
     return (struct ir_array){.space = is_on_threads(x) ? SPACE_PRIVATE : SPACE_LOCAL,
                              .type = kept_type(like->type),

@@ -242,6 +242,13 @@ struct ir_node *count_to(struct expansion *x, int count)
     return ir_begin_counting(x->b, zero, ir_long(x->b, count), 1);
 }
 
+struct ir_node *count_rolled(struct expansion *x, int count)
+{
+    struct ir_node *counter = count_to(x, count);
+    x->b->block->owner->control->stays_rolled = true;
+    return counter;
+}
+
 struct spot begin_own(struct expansion *x, const int *shape)
 {
     struct ir_node *row = count_to(x, own_count(x, ROWS, shape[ROWS]));

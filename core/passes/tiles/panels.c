@@ -1,17 +1,13 @@
 /* Products in registers. A strip of each operand's depth is put in a *panel* of local memory, in
- * the type of the sums, and each item then runs through it once for every block of its sums that
- * fits its registers. A thread fetches its share of the next strip meanwhile. */
+ * the type of the sums, for blocks.c to run through. A thread fetches its share of the next strip
+ * meanwhile. */
 #include "passes/tiles/product.h"
 
 enum {
     THREADS_STRIP = 16,
     THREADS_PANEL_BYTES = 36 << 10, /* so that several groups share a multiprocessor */
-    THREADS_SUMS = 128,
     LANES_STRIP = 256,
     LANES_PANEL_BYTES = 256 << 10,
-    LANES_ROWS = 6,
-    CACHE_LINE_BYTES = 64,
-    LARGEST_UNROLLED_SUMS = 1024
 };
 
 static int word_bytes(const struct product *p)
@@ -130,14 +126,8 @@ static void fetch_next(struct expansion *x, const struct product *p, const struc
     x->trip.loop = NULL;
 }
 
-struct panels {
-    const struct product *product;
-    const struct ir_array *scratch;
-    struct ir_node *strip, *start; /* of the set in use */
-};
-
-static struct ir_node *place_in_panel(struct expansion *x, const struct panels *panels,
-                                      const struct factor *f, struct ir_node *const *coordinates)
+struct ir_node *place_in_panel(struct expansion *x, const struct panels *panels,
+                               const struct factor *f, struct ir_node *const *coordinates)
 {
     struct ir_node *at = ir_binary_with(x->b, OP_ADD, panels->start, f->offset);
     for (enum side side = ROWS; side < SIDES; side++)
@@ -195,105 +185,6 @@ static void put_panel(struct expansion *x, const struct panels *panels, const st
         for (struct ways ways = {f->tile}; next_way(x, &ways);)
             put_share(x, panels, f);
     ir_end_then(x->b);
-}
-
-/* Sums that stay in registers through a strip. */
-struct block {
-    struct ir_node *firsts[SIDES];
-    int counts[SIDES];
-};
-
-static struct spot spot_in_block(struct expansion *x, const struct product *p,
-                                 const struct block *block, int row, int column)
-{
-    struct ir_node *own_row = ir_binary_with(x->b, OP_ADD, block->firsts[ROWS], row);
-    return own_spot(x, p->step->tile->shape, own_row,
-                    ir_binary_with(x->b, OP_ADD, block->firsts[COLUMNS], column));
-}
-
-static struct ir_node *read_panel(struct expansion *x, const struct panels *panels,
-                                  const struct block *block, enum side side, int i,
-                                  struct ir_node *depth)
-{
-    const struct product *p = panels->product;
-    struct spot spot = spot_in_block(x, p, block, side == ROWS ? i : 0, side == ROWS ? 0 : i);
-    struct ir_node *at[SIDES] = {depth, depth};
-    at[side] = coordinate_of(x, &spot, side);
-    return word_load(x, panels->scratch, place_in_panel(x, panels, &p->factors[side], at),
-                     p->step->type);
-}
-
-static void add_products(struct expansion *x, const struct panels *panels,
-                         const struct block *block, const struct ir_control *loop,
-                         struct ir_node **sums)
-{
-    struct ir_builder *b = x->b;
-    struct ir_node *rights[THREADS_SUMS];
-    int columns = block->counts[COLUMNS];
-    for (int column = 0; column < columns; column++)
-        rights[column] = read_panel(x, panels, block, COLUMNS, column, loop->counter);
-    for (int row = 0; row < block->counts[ROWS]; row++) {
-        struct ir_node *left = read_panel(x, panels, block, ROWS, row, loop->counter);
-        b->may_fuse = panels->product->step->may_fuse;
-        for (int column = 0, i = row * columns; column < columns; column++, i++)
-            sums[i] =
-                ir_binary(b, OP_ADD, loop->params[i], ir_binary(b, OP_MUL, left, rights[column]));
-        b->may_fuse = false;
-    }
-}
-
-static void multiply_block(struct expansion *x, const struct panels *panels,
-                           const struct block *block)
-{
-    const struct product *p = panels->product;
-    int columns = block->counts[COLUMNS], count = block->counts[ROWS] * columns;
-    struct ir_node *sums[THREADS_SUMS], *range[3];
-    for (int i = 0; i < count; i++)
-        sums[i] = fragment_load(
-            x, p->sums, spot_in_block(x, p, block, i / columns, i % columns).own, p->step->type);
-    for (int i = 0; i < 3; i++)
-        range[i] = ir_long(x->b, i == 1 ? p->strip : i / 2);
-    struct ir_control *loop = ir_begin_loop(x->b, sums, count, range);
-    loop->wants_unroll = is_on_threads(x) && x->b->kernel->capacity.units > 0 &&
-                         count * p->strip <= LARGEST_UNROLLED_SUMS;
-    add_products(x, panels, block, loop, sums);
-    ir_end_loop(x->b, sums);
-    for (int i = 0; i < count; i++)
-        fragment_store(x, p->sums, spot_in_block(x, p, block, i / columns, i % columns).own,
-                       loop->results[i]);
-}
-
-static struct block largest_block(const struct expansion *x, const int *own)
-{
-    struct block block = {.counts = {own[ROWS], own[COLUMNS]}};
-    if (is_on_threads(x)) {
-        while (block.counts[ROWS] * block.counts[COLUMNS] > THREADS_SUMS)
-            block.counts[block.counts[COLUMNS] > block.counts[ROWS]] /= 2;
-        return block;
-    }
-    int registers = x->b->kernel->target->vector_registers;
-    block.counts[COLUMNS] = least_of(own[COLUMNS], registers >= 32 ? 4 : 2);
-    block.counts[ROWS] = least_of(own[ROWS], LANES_ROWS);
-    return block;
-}
-
-/* The columns go round the outside, so that their part of a panel stays in the first cache. */
-static void multiply_strip(struct expansion *x, const struct panels *panels)
-{
-    int own[SIDES];
-    for (enum side side = ROWS; side < SIDES; side++)
-        own[side] = own_count(x, side, panels->product->step->tile->shape[side]);
-    struct block block = largest_block(x, own);
-    for (int side = COLUMNS; side >= ROWS; side--)
-        block.firsts[side] = ir_binary_with(
-            x->b, OP_MUL, count_to(x, own[side] / block.counts[side]), block.counts[side]);
-    multiply_block(x, panels, &block);
-    end_loops(x, 1);
-    block.counts[ROWS] = own[ROWS] % block.counts[ROWS];
-    block.firsts[ROWS] = ir_long(x->b, own[ROWS] - block.counts[ROWS]);
-    if (block.counts[ROWS])
-        multiply_block(x, panels, &block);
-    end_loops(x, 1);
 }
 
 void multiply_panels(struct expansion *x, const struct product *p)

@@ -89,8 +89,8 @@ static bool can_look_ahead(const struct expansion *x, const struct ir_node *loop
     bool has_product = false;
     IR_EACH (node, ir_loop_body(loop))
         has_product |= is_step(node, TILE_MATMUL);
-    return has_product && is_on_threads(x) && !ir_loop_body(loop)->has_exit &&
-           step->kind == IR_CONSTANT && step->bits <= LARGEST_STEP;
+    return has_product && x->b->kernel->target->model != TARGET_REFERENCE &&
+           !ir_loop_body(loop)->has_exit && step->kind == IR_CONSTANT && step->bits <= LARGEST_STEP;
 }
 
 /* The loop has a trip, whose counter is `first`. */

@@ -9,7 +9,8 @@
 
 enum {
     WIDE_ITEMS = 4 * SUBGROUP_ITEMS, /* that make a wide product together */
-    MOST_SUMS = MAX_PROMOTED_ELEMENTS
+    MOST_SUMS = MAX_PROMOTED_ELEMENTS,
+    CACHE_LINE_BYTES = 64
 };
 
 enum timing {
@@ -55,6 +56,13 @@ struct product {
     const struct ir_array *turn; /* which copy is this trip's */
 };
 
+/* The panels of one strip. */
+struct panels {
+    const struct product *product;
+    const struct ir_array *scratch;
+    struct ir_node *strip, *start; /* its number, and the word where they start */
+};
+
 /* product.c */
 void expand_product(struct expansion *x, const struct ir_node *step);
 /* Rewrites the loop if its products can do anything early, and tells whether it has. */
@@ -77,6 +85,11 @@ void plan_panels(struct expansion *x, struct product *p);
 /* Where the first trip's counter is the expansion's. */
 void fetch_first_strips(struct expansion *x, const struct product *p, bool is_before_loop);
 void multiply_panels(struct expansion *x, const struct product *p);
+struct ir_node *place_in_panel(struct expansion *x, const struct panels *panels,
+                               const struct factor *f, struct ir_node *const *coordinates);
+
+/* blocks.c */
+void multiply_strip(struct expansion *x, const struct panels *panels);
 
 /* stage.c */
 /* Gives the factor the extents and size of its stage. */

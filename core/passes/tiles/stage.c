@@ -117,8 +117,8 @@ static void fill_by_elements(struct expansion *x, const struct factor *f, struct
 {
     enum side grain = f->cover.grain;
     struct ir_node *passes[SIDES];
-    passes[!grain] = count_to(x, f->cover.passes[!grain]);
-    passes[grain] = count_to(x, f->cover.passes[grain]);
+    passes[!grain] = count_rolled(x, f->cover.passes[!grain]);
+    passes[grain] = count_rolled(x, f->cover.passes[grain]);
     struct spot chunk = cover_spot(x, &f->cover, passes);
     for (int i = 0; i < CHUNK; i += 2) {
         struct spot first = chunk, second = chunk;
