@@ -67,3 +67,47 @@ Test(others, matmul_takes_batches_and_may_overwrite_an_operand)
             "a has shape (2, 3) and b (2, 2)");
     REFUSED(weft_matmul(c, first, first), "c has shape (2, 2, 2), but needs (2, 2)");
 }
+
+/* Small integers, whose products' sums are exact in either type. */
+static weft_buffer *sixteen_bits(weft_type type, weft_shape shape, const int *numbers)
+{
+    int64_t count = shape.extents[0] * shape.extents[1] * shape.extents[2];
+    uint16_t *bits = ARRAY(uint16_t, count);
+    for (int64_t i = 0; i < count; i++) {
+        union {
+            float number;
+            uint32_t bits;
+        } x = {(float)numbers[i]};
+        uint32_t as_half = x.bits >> 31 << 15 | ((x.bits << 1 >> 14) - ((127 - 15) << 10));
+        bits[i] = (uint16_t)(type == WEFT_BF16 || !numbers[i] ? x.bits >> 16 : as_half);
+    }
+    return buffer_of(type, shape, bits);
+}
+
+static void check_sixteen_bit_product(weft_type type, int64_t m, int64_t n, int64_t p,
+                                      bool is_transposed)
+{
+    enum {
+        COUNT = 2
+    };
+    int *a = random_ints(COUNT * m * p, -1, 1), *b = random_ints(COUNT * p * n, -1, 1);
+    int *expected = ARRAY(int, COUNT *m *n);
+    for (int64_t at = 0; at < COUNT * m * n; at++) {
+        int64_t row = at / n, j = at % n, start = row / m * p * n;
+        for (int64_t k = 0; k < p; k++)
+            expected[at] += a[row * p + k] * b[start + (is_transposed ? j * p + k : k * n + j)];
+    }
+    weft_buffer *c = buffer_of(type, WEFT_SHAPE(COUNT, m, n), NULL);
+    weft_buffer *right =
+        sixteen_bits(type, is_transposed ? WEFT_SHAPE(COUNT, n, p) : WEFT_SHAPE(COUNT, p, n), b);
+    right = is_transposed ? keep(weft_buffer_permute(right, WEFT_SHAPE(0, 2, 1))) : right;
+    OK(weft_matmul(c, sixteen_bits(type, WEFT_SHAPE(COUNT, m, p), a), right));
+    EQUALS(c, contents(sixteen_bits(type, WEFT_SHAPE(COUNT, m, n), expected)));
+}
+
+Test(others, matmul_of_sixteen_bit_floats_is_exact_on_ragged_sizes)
+{
+    check_sixteen_bit_product(WEFT_F16, 70, 72, 200, false);
+    check_sixteen_bit_product(WEFT_BF16, 33, 65, 136, true);
+    check_sixteen_bit_product(WEFT_F16, 3, 5, 7, false);
+}

@@ -88,3 +88,12 @@ foreach path, capabilities : emulated_kernels
     )
   endforeach
 endforeach
+test(
+  'emulated matmul',
+  algorithm_tests,
+  args: ['--filter', 'others/matmul*'],
+  env: emulator_variables,
+  depends: emulator_libraries,
+  suite: ['emulator', 'downstream'],
+  timeout: test_timeout,
+)
