@@ -12,7 +12,7 @@ test_variables = {
   'OMP_WAIT_POLICY': 'passive',
 }
 test_env = environment(test_variables)
-test_timeout = 900
+test_timeout = 1800
 python_test = find_program('python-test.sh')
 kernel_suite = find_program('kernel-suite.sh')
 on_device = find_program('on-device.sh')

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SHADERC_SYMBOL(name) DYNAMIC_SYMBOL(struct shaderc_functions, name)
@@ -112,4 +113,17 @@ weft_status glsl_compile(const struct glsl_compiler *compiler, const char *sourc
     weft_status status = take_binary(compiler, result, out);
     compiler->api.shaderc_result_release(result);
     return status;
+}
+
+bool glsl_compiler_has_matrices(const struct glsl_compiler *compiler)
+{
+    struct saved_error before;
+    struct binary spirv = {0};
+    error_save(&before);
+    bool has_them = !glsl_compile(
+        compiler, "#version 460\n#extension GL_KHR_cooperative_matrix : require\nvoid main() {}\n",
+        &spirv);
+    free(spirv.bytes);
+    error_restore(&before);
+    return has_them;
 }

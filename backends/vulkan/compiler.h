@@ -36,6 +36,8 @@ void glsl_compiler_close(struct glsl_compiler *compiler);
 
 /* Any threads may call these at once. */
 void glsl_compiler_identify(const struct glsl_compiler *compiler, struct text *out);
+/* Whether it knows Khronos's cooperative matrices, as those from late 2023 on do. */
+bool glsl_compiler_has_matrices(const struct glsl_compiler *compiler);
 weft_status glsl_compile(const struct glsl_compiler *compiler, const char *source,
                          struct binary *out);
 

@@ -17,6 +17,13 @@ weft_status vulkan_count_devices(int *count)
     return WEFT_OK;
 }
 
+/* Finding out takes a compile, which is spared where NVIDIA's extension can stand in. */
+static void fit_matrices(bool *has, const struct glsl_compiler *compiler)
+{
+    if (has[MATRICES_KHR] && !has[MATRICES_NV])
+        has[MATRICES_KHR] = glsl_compiler_has_matrices(compiler);
+}
+
 static weft_status choose(struct backend_device *device, int index)
 {
     struct vulkan_survey *survey = &device->survey;
@@ -28,6 +35,9 @@ static weft_status choose(struct backend_device *device, int index)
                          survey->properties.deviceName, survey->lack);
     VkPhysicalDeviceType kind = survey->properties.deviceType;
     device->is_gpu = kind != VK_PHYSICAL_DEVICE_TYPE_CPU && kind != VK_PHYSICAL_DEVICE_TYPE_OTHER;
+    if (glsl_compiler_open(&device->compiler))
+        return error_status();
+    fit_matrices(survey->abilities.has_matrices, &device->compiler);
     vulkan_target_make(&device->target, survey->abilities);
     return WEFT_OK;
 }
@@ -77,8 +87,8 @@ static void open_device(struct arena *arena, void *context)
 {
     const struct opening *opening = context;
     struct backend_device *device = opening->device;
-    if (choose(device, opening->index) || glsl_compiler_open(&device->compiler) ||
-        connect_to(device) || !(device->pool = vulkan_pool_new(device)))
+    if (choose(device, opening->index) || connect_to(device) ||
+        !(device->pool = vulkan_pool_new(device)))
         arena_leave(arena);
 }
 

@@ -10,6 +10,7 @@
 #define VULKAN_FUNCTIONS(X)                     \
     X(vkCreateInstance)                         \
     X(vkDestroyInstance)                        \
+    X(vkGetInstanceProcAddr)                    \
     X(vkEnumeratePhysicalDevices)               \
     X(vkEnumerateDeviceExtensionProperties)     \
     X(vkGetPhysicalDeviceProperties)            \

@@ -23,6 +23,7 @@ weft_sources += files(
   'device.c',
   'driver.c',
   'event.c',
+  'matrices.c',
   'memory.c',
   'program.c',
   'stream.c',

@@ -2,6 +2,8 @@
  * structure of an extension is chained into a query only if the device has that extension. */
 #include "backends/vulkan/survey.h"
 
+#include "backends/vulkan/matrices.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -195,6 +197,19 @@ static bool has_subgroups(const struct vulkan_driver *vk, struct extensions offe
                (uint32_t)survey->abilities.max_group_items / SUBGROUP_ITEMS;
 }
 
+static bool has_matrices(const struct vulkan_driver *vk, struct extensions offered,
+                         const struct vulkan_survey *survey, enum matrix_extension_name extension)
+{
+    VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices = {matrix_extensions[extension].features};
+    VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceFeatures2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12};
+    chain_if_offered(&all, &matrices, offered, matrix_extensions[extension].name);
+    vk->vkGetPhysicalDeviceFeatures2(survey->handle, &all);
+    return survey->abilities.has_subgroups && matrices.cooperativeMatrix && v12.shaderFloat16 &&
+           v12.vulkanMemoryModel && v12.vulkanMemoryModelDeviceScope &&
+           vulkan_multiplies_blocks(vk, survey->handle, extension);
+}
+
 /* A queue that computes can also copy and fill. */
 static bool find_queue_family(const struct vulkan_driver *vk, struct vulkan_survey *out)
 {
@@ -221,6 +236,8 @@ static void survey_device(const struct vulkan_driver *vk, int index, struct vulk
     survey_features(vk, offered, out);
     survey_properties(vk, offered, out);
     out->abilities.has_subgroups = has_subgroups(vk, offered, out);
+    for (enum matrix_extension_name i = MATRICES_KHR; i < MATRIX_EXTENSIONS; i++)
+        out->abilities.has_matrices[i] = has_matrices(vk, offered, out, i);
     free(offered.items);
     vk->vkGetPhysicalDeviceMemoryProperties(out->handle, &out->memory);
     if (!find_queue_family(vk, out))
@@ -276,6 +293,9 @@ VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
         .shaderBufferInt64Atomics = abilities->has_int64_atomics,
         .shaderSharedInt64Atomics = abilities->has_local_int64_atomics,
         .shaderInt8 = scalar_in(SCALAR_U8, types),
+        .shaderFloat16 = vulkan_has_matrices(abilities),
+        .vulkanMemoryModel = vulkan_has_matrices(abilities),
+        .vulkanMemoryModelDeviceScope = vulkan_has_matrices(abilities),
         .scalarBlockLayout = true,
         .timelineSemaphore = true,
         .bufferDeviceAddress = true,
@@ -289,7 +309,7 @@ VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
     VkDeviceQueueCreateInfo queue = {
         VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = survey->queue_family,
         .queueCount = survey->queue_count, .pQueuePriorities = (float[MAX_QUEUES]){1, 1, 1, 1}};
-    const char *extensions[2];
+    const char *extensions[2 + MATRIX_EXTENSIONS];
     VkDeviceCreateInfo info = {
         VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         &v11,
@@ -305,6 +325,15 @@ VkResult vulkan_survey_enable(const struct vulkan_driver *driver,
     if (abilities->has_subgroups) {
         chain(&v12, &subgroups);
         extensions[info.enabledExtensionCount++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+    }
+    VkPhysicalDeviceCooperativeMatrixFeaturesNV matrices[MATRIX_EXTENSIONS];
+    for (int i = 0; i < MATRIX_EXTENSIONS; i++) {
+        if (!abilities->has_matrices[i])
+            continue;
+        matrices[i] = (VkPhysicalDeviceCooperativeMatrixFeaturesNV){matrix_extensions[i].features,
+                                                                    .cooperativeMatrix = true};
+        chain(&v12, &matrices[i]);
+        extensions[info.enabledExtensionCount++] = matrix_extensions[i].name;
     }
     return driver->vkCreateDevice(survey->handle, &info, NULL, out);
 }

@@ -184,6 +184,51 @@ static const struct spelling with_subgroups[] = {
     {0},
 };
 
+/* Local arrays are of uvec4 here, in which starts and strides count. */
+#define BLOCK_MOVE(name, order) "weft_block_" name "($0, $1, $2 / 4U, $3U / 4U, weft_by_" order ")"
+static const struct spelling with_matrices[] = {
+    {"local_index", SCALAR_SET(U32), "uint($0)"},
+    {"declare_block", F32, "weft_block_$1 $0;"},
+    {"block_clear", F32, "$0 = weft_block_sums(0.0)"},
+    {"block_load", F32, BLOCK_MOVE("load", "rows")},
+    {"block_load_columns", F32, BLOCK_MOVE("load", "columns")},
+    {"block_store", F32, BLOCK_MOVE("store", "rows")},
+    {"block_product", F32, "$2 = weft_block_product($0, $1, $2)"},
+    {0},
+};
+
+static const char *const matrix_definitions[MATRIX_EXTENSIONS] = {
+    [MATRICES_KHR] =
+        "#extension GL_KHR_cooperative_matrix : require\n"
+        "#define weft_block_left coopmat<float16_t, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA>\n"
+        "#define weft_block_right coopmat<float16_t, gl_ScopeSubgroup, 16, 16, gl_MatrixUseB>\n"
+        "#define weft_block_sums coopmat<float, gl_ScopeSubgroup, 16, 16, "
+        "gl_MatrixUseAccumulator>\n"
+        "#define weft_block_load coopMatLoad\n"
+        "#define weft_block_store coopMatStore\n"
+        "#define weft_block_product coopMatMulAdd\n"
+        "#define weft_by_rows gl_CooperativeMatrixLayoutRowMajor\n"
+        "#define weft_by_columns gl_CooperativeMatrixLayoutColumnMajor\n",
+    [MATRICES_NV] = "#extension GL_NV_cooperative_matrix : require\n"
+                    "#define weft_block_left fcoopmatNV<16, gl_ScopeSubgroup, 16, 16>\n"
+                    "#define weft_block_right weft_block_left\n"
+                    "#define weft_block_sums fcoopmatNV<32, gl_ScopeSubgroup, 16, 16>\n"
+                    "#define weft_block_load coopMatLoadNV\n"
+                    "#define weft_block_store coopMatStoreNV\n"
+                    "#define weft_block_product coopMatMulAddNV\n"
+                    "#define weft_by_rows false\n"
+                    "#define weft_by_columns true\n",
+};
+
+static void define_matrices(struct text *out, const bool *has)
+{
+    if (has[MATRICES_KHR] && has[MATRICES_NV])
+        text_format(out, "#ifdef GL_KHR_cooperative_matrix\n%s#else\n%s#endif\n",
+                    matrix_definitions[MATRICES_KHR], matrix_definitions[MATRICES_NV]);
+    else
+        text_add(out, matrix_definitions[has[MATRICES_KHR] ? MATRICES_KHR : MATRICES_NV]);
+}
+
 static const char preamble[] = "#version 460\n"
                                "#extension GL_EXT_buffer_reference : require\n"
                                "#extension GL_EXT_control_flow_attributes : require\n"
@@ -238,6 +283,8 @@ static void open_file(struct text *out, const struct ir_kernel *kernel,
     text_add(out, preamble);
     if (interface->uses_subgroups)
         text_add(out, subgroup_extensions);
+    if (interface->uses_matrix_unit)
+        define_matrices(out, abilities_of(kernel)->has_matrices);
     if (abilities_of(kernel)->min_orders_zeros)
         text_add(out, exact_min_functions);
     define_orders(out, kernel->local_bytes ? FULL_FENCE : "memoryBarrierBuffer()");
@@ -305,6 +352,8 @@ static void list_spellings(const struct spelling **list, const struct vulkan_abi
         *list++ = with_local_f64_add;
     if (abilities->has_subgroups)
         *list++ = with_subgroups;
+    if (vulkan_has_matrices(abilities))
+        *list++ = with_matrices;
     *list++ = glsl_spellings;
     *list++ = c_family_spellings;
     *list = NULL;
@@ -337,6 +386,8 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
         .max_group_items = abilities.max_group_items,
         .trips_at_once = 8,
         .max_private_bytes = abilities.max_private_bytes,
+        .matrix_unit = {vulkan_has_matrices(&abilities) ? SCALAR_SET(F16) : 0,
+                        .hides_layout = true},
         .missing_types = abilities.missing_types,
         .missing_atomic_types = abilities.has_int64_atomics ? 0 : WORDS & ~WORDS_32,
         .missing_local_atomic_types = abilities.has_local_int64_atomics ? 0 : WORDS & ~WORDS_32,
@@ -355,6 +406,7 @@ static void make_default_target(void)
         .has_int64_atomics = true,
         .has_local_int64_atomics = true,
         .has_subgroups = true,
+        .has_matrices = {true, true},
         .keeps_nan_types = SCALARS_FLOAT,
         .fuses_fma = true,
         .max_groups = {UINT16_MAX, UINT16_MAX, UINT16_MAX},

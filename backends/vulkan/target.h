@@ -4,6 +4,12 @@
 
 #include "ir/target.h"
 
+enum matrix_extension_name {
+    MATRICES_KHR,
+    MATRICES_NV,
+    MATRIX_EXTENSIONS
+};
+
 /* What changes the code. Each must be enabled on the device if it is claimed here. Every device
  * needs bufferDeviceAddress, shaderInt64 and scalarBlockLayout. Sets are of scalar types. */
 struct vulkan_abilities {
@@ -17,6 +23,9 @@ struct vulkan_abilities {
     /* Shuffles and ballots, in subgroups that a pipeline can require to be full and of
      * SUBGROUP_ITEMS: subgroupSizeControl and computeFullSubgroups. */
     bool has_subgroups;
+    /* Those subgroups multiply `half` blocks of 16 by 16 into floats: cooperativeMatrix, with
+     * shaderFloat16 and the Vulkan memory model. With both, the code takes what shaderc has. */
+    bool has_matrices[MATRIX_EXTENSIONS];
     unsigned keeps_nan_types; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
     /* shaderDenormPreserveFloat32 and 64, and shaderRoundingModeRTEFloat32 and 64, as far as the
      * device lets each width be set by itself. */
@@ -35,7 +44,7 @@ struct vulkan_abilities {
 struct vulkan_target {
     struct target target;
     struct dialect dialect;
-    const struct spelling *spellings[12];
+    const struct spelling *spellings[13];
     struct vulkan_abilities abilities;
 };
 
@@ -47,6 +56,11 @@ struct vulkan_target {
  * address, of a copy of them that is aligned to 8 bytes. */
 void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abilities);
 const struct target *vulkan_default_target(void);
+
+static inline bool vulkan_has_matrices(const struct vulkan_abilities *abilities)
+{
+    return abilities->has_matrices[MATRICES_KHR] || abilities->has_matrices[MATRICES_NV];
+}
 
 /* `buffer_count` counts the log too. */
 static inline bool vulkan_pushes_directly(const struct vulkan_abilities *abilities,

@@ -219,6 +219,11 @@ static const char *atomic_text(struct printer *p, const struct ir_node *node)
 
 static const char *address_text(struct printer *p, const struct ir_node *node)
 {
+    struct phrase index = phrase_for(p, "local_index", node);
+    if (node->array->space == SPACE_LOCAL && can_spell(p, &index)) {
+        add_operand(p, &index, node->operands[node->operand_count - 1]);
+        return spell(p, &index);
+    }
     const char *number = node->array->space == SPACE_LOCAL ? "local_number" : "global_number";
     struct phrase phrase = phrase_for(p, node->kind == IR_PREFETCH ? "prefetch" : number, node);
     add_address(p, &phrase, node);
@@ -297,7 +302,8 @@ const char *node_text(struct printer *p, const struct ir_node *node)
     if (node->kind == IR_NATIVE)
         return native_text(p, node);
     if (node->kind == IR_INSTRUCTION)
-        return instruction_text(p, node);
+        return (node->form->name < BLOCK_CLEAR ? instruction_text : block_instruction_text)(p,
+                                                                                            node);
     if (node->kind == IR_OUTPUT)
         return output_text(p, node->operands[0], node->index);
     if (node->kind == IR_ADDRESS || node->kind == IR_PREFETCH)

@@ -71,7 +71,7 @@ static const char *ptx_text(struct printer *p, const struct ir_node *node)
 
 const char *output_text(struct printer *p, const struct ir_node *instruction, int index)
 {
-    return arena_format(p->arena, "out_%d_%d", instruction->id, index);
+    return arena_format(p->arena, "weft_out%d_%d", instruction->id, index);
 }
 
 static char constraint_for(enum scalar type)

@@ -18,7 +18,7 @@ struct printer {
     struct location next_line; /* where the compiler takes the body's next line to be */
     int indent;
     bool has_one_barrier;
-    struct text variables; /* with one barrier: their declarations, which stand before the body */
+    struct text variables; /* declared before the body: blocks, and with one barrier, all */
 };
 
 /* One use of a spelling. */
@@ -59,6 +59,9 @@ const char *value_text(struct printer *p, const struct ir_node *value);
 const char *operand_text(struct printer *p, const struct ir_node *value);
 /* The expression that computes a node, or for a store or a barrier, the statement. */
 const char *node_text(struct printer *p, const struct ir_node *node);
+
+/* matrix_blocks.c */
+const char *block_instruction_text(struct printer *p, const struct ir_node *node);
 
 /* matrix_ptx.c */
 /* The statement, with the declarations of its outputs. */

@@ -25,7 +25,8 @@
  * which is device-wide and covers both kinds of memory. "subgroup_shuffle" and "subgroup_ballot"
  * are optional. Beside them, "subgroup_item" is the item's place in its group, if that is not the
  * hardware's own. "define_coherent_type" serves kernels that order their accesses to buffers. A
- * target with a matrix unit needs "local_number" and "global_number": an address as an integer. */
+ * target with a matrix unit needs "local_number" and "global_number": an address as an integer.
+ * If the unit hides its layout, "local_index" makes one of an offset; see matrix_blocks.c. */
 #include "emit/printer.h"
 
 #include <string.h>

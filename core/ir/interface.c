@@ -84,7 +84,8 @@ static void note_cooperation(struct kernel_interface *interface, const struct ir
     IR_WALK (node, &kernel->body->root) {
         interface->orders_buffers |= (node->kind == IR_ATOMIC && node->order != ORDER_RELAXED) ||
                                      (node->kind == IR_BARRIER && node->orders_global);
-        interface->uses_subgroups |= node->kind == IR_COLLECTIVE;
+        interface->uses_matrix_unit |= node->kind == IR_INSTRUCTION;
+        interface->uses_subgroups |= node->kind == IR_COLLECTIVE || node->kind == IR_INSTRUCTION;
     }
     interface->is_restricted = kernel->facts.is_disjoint && !interface->orders_buffers;
     int64_t most_declared = kernel->target->max_declared_local_bytes;

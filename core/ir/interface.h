@@ -24,7 +24,8 @@ struct kernel_interface {
     /* The buffers' pointers may be `restrict`. Not if they are ordered, since a compiler may move a
      * restricted access past what orders it. */
     bool is_restricted;
-    bool uses_subgroups;       /* the hardware's */
+    bool uses_subgroups; /* the hardware's */
+    bool uses_matrix_unit;
     bool has_narrow_arguments; /* of under 32 bits, or in arrays */
 };
 

@@ -68,7 +68,8 @@ enum {
     TILE_STARTS = TILE_EXTENTS + SIDES  /* the subscripts of the view's first element */
 };
 
-/* What a GPU's matrix unit does; emit/matrix_ptx.c says what each takes and gives. */
+/* What a GPU's matrix unit does. emit/matrix_ptx.c says what each takes and gives, and from
+ * BLOCK_CLEAR on, emit/matrix_blocks.c. */
 enum instruction_name {
     COPY_START,
     COPY_COMMIT,
@@ -80,14 +81,27 @@ enum instruction_name {
     WIDE_PRODUCT,
     WIDE_PRODUCT_COMMIT,
     WIDE_PRODUCT_WAIT,
+    BLOCK_CLEAR,
+    BLOCK_LOAD,
+    BLOCK_PRODUCT,
+    BLOCK_STORE,
+};
+
+enum block_role {
+    BLOCK_LEFT,
+    BLOCK_RIGHT,
+    BLOCK_SUMS,
+    BLOCK_ROLES
 };
 
 struct instruction_form {
     enum instruction_name name;
     int outputs; /* of the node's type; if that is float, they update the first operands */
-    int number;  /* of the latest batches that a wait lets run on; a product's depth */
+    int number;  /* of the latest batches that a wait lets run on; a product's depth; a stride */
     enum scalar factors;
     bool is_transposed[2];
+    int blocks[BLOCK_ROLES];      /* numbered from 1 in each role; 0 for none */
+    const struct ir_array *array; /* in which a block's address lies */
 };
 
 enum ir_kind {

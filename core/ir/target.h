@@ -78,11 +78,12 @@ struct capacity {
     int64_t own_cache_bytes, shared_cache_bytes; /* a CPU core's second level, and its last */
 };
 
-/* NVIDIA's tensor cores. */
+/* A GPU's tensor cores. */
 struct matrix_unit {
     unsigned types; /* of the factors; 0 if there is no unit */
     int depth;      /* of a subgroup's product: 8 or 16 */
     bool copies_asynchronously, has_wide_products;
+    bool hides_layout; /* it moves whole blocks to and from memory; if not, it takes PTX */
 };
 
 /* Zero is the usual case in each field but the sizes. */

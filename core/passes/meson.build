@@ -62,6 +62,7 @@ weft_sources += files(
   'tile.c',
   'tile_items.c',
   'tiles/blocks.c',
+  'tiles/cooperate.c',
   'tiles/element.c',
   'tiles/exchange.c',
   'tiles/expand.c',

@@ -54,6 +54,11 @@ SOURCE = """\
     long i = @index(global);
     y[i] = x[i + 1];
 }
+@kernel void square<T>(float c[m, n], const T a[m, n]) @ndrange(1)
+{
+    auto t = tile_load<64, 64>(a, 0, 0);
+    tile_store(c, 0, 0, tile_matmul(t, t));
+}
 """
 
 DEFAULTS = {"WEFT_OPTIMIZE": "1", "WEFT_TEST_EVERY_REWRITE": "0"}
@@ -94,6 +99,10 @@ REMARKS = [
     ("cuda", "shift x=zeros:f32:9", "x[i + 1]", "the index of x is still checked$"),
     ("cuda", "tally x=zeros:u8:1000000", "atomic_add", "an atomic keeps items from being jammed"),
     ("cuda", "prefix x=zeros:f32:100000", "k <= i", "items may run this loop differently"),
+    ("cuda", "square a=zeros:f16:64x64", "tile_matmul", ".* on tensor cores, with wgmma"),
+    ("cuda", "square a=zeros:f32:64x64", "tile_matmul", ".* in registers"),
+    ("vulkan", "square a=zeros:f16:64x64", "tile_matmul", ".* as cooperative matrices"),
+    ("vulkan", "square a=zeros:bf16:64x64", "tile_matmul", ".* in registers"),
     ("cpu", "follow next=zeros:i32:9 --ndrange 999", "next[next", "this depends on memory that"),
 ]
 

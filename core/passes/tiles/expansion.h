@@ -58,6 +58,7 @@ struct expansion {
     int64_t local_budget;   /* in bytes, beside the user's own */
     struct ir_array *scratch[2], *stages;
     int stage_words; /* in use */
+    int sum_blocks;  /* named so far */
 
     bool is_interior; /* the tiles being moved lie wholly within their arrays */
     struct {

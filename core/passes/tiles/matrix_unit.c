@@ -6,7 +6,6 @@
 #include "passes/tiles/product.h"
 
 enum {
-    BLOCK = 16,
     WIDE_ROWS = 64,
     WIDEST_PRODUCT = 256,
     WIDE_ROW_BITS = 3 << 5, /* the item's bits that must pick a block within those rows */
@@ -25,13 +24,14 @@ static const struct matrix_unit *unit_of(const struct expansion *x)
 bool could_use_matrix_unit(const struct expansion *x, const struct ir_node *step)
 {
     const struct ir_node *left = step->operands[0];
-    return scalar_in(left->type, unit_of(x)->types) && left->tile->shape[COLUMNS] >= BLOCK &&
-           step->tile->shape[ROWS] >= BLOCK && step->tile->shape[COLUMNS] >= BLOCK;
+    return scalar_in(left->type, unit_of(x)->types) && left->tile->shape[COLUMNS] >= UNIT_BLOCK &&
+           step->tile->shape[ROWS] >= UNIT_BLOCK && step->tile->shape[COLUMNS] >= UNIT_BLOCK;
 }
 
-static int own_sums(const struct expansion *x, const struct product *p, enum side side)
+bool fits_matrix_unit(const struct expansion *x, const struct product *p)
 {
-    return own_count(x, side, p->step->tile->shape[side]);
+    return x->suits_matrix_unit && could_use_matrix_unit(x, p->step) &&
+           own_sums(x, p, ROWS) * own_sums(x, p, COLUMNS) <= MOST_SUMS;
 }
 
 static bool splits_columns(const struct expansion *x, int extent)
@@ -61,8 +61,7 @@ static int free_words(const struct expansion *x)
 
 bool plan_for_unit(struct expansion *x, struct product *p)
 {
-    if (!x->suits_matrix_unit || !could_use_matrix_unit(x, p->step) ||
-        own_sums(x, p, ROWS) * own_sums(x, p, COLUMNS) > MOST_SUMS)
+    if (unit_of(x)->hides_layout || !fits_matrix_unit(x, p))
         return false;
     struct factor *left = &p->factors[ROWS];
     left->is_in_registers = !facts_of_tile(x, left->tile)->is_free && !splits_columns(x, p->depth);
@@ -144,19 +143,10 @@ static int choose_copies(struct expansion *x, struct product *const *products, i
     return is_light && half / (each ? each : 1) == MOST_COPIES - 1 ? MOST_COPIES - 1 : copies;
 }
 
-/* Only if the loop has no other use for the sums, or for local memory's stages. */
 static bool can_run_on(const struct expansion *x, const struct product *p)
 {
-    if (!p->is_wide || !p->variable || p->step->operand_count < 3 || has_timing(p, IN_ITS_TRIP) ||
-        p->factors[ROWS].is_in_registers || !is_step(p->step->operands[2], TILE_GET) ||
-        p->step->operands[2]->tile->variable != p->variable)
-        return false;
-    int uses = 0;
-    IR_WALK (node, ir_loop_body(p->loop))
-        if (node->kind == IR_TILE)
-            uses += node->tile->variable == p->variable || is_step(node, TILE_MATMUL);
-    const struct ir_node *start = p->step->operands[2];
-    return uses == 3 && start->block == p->step->block && facts_of_tile(x, start)->uses == 1;
+    return p->is_wide && !has_timing(p, IN_ITS_TRIP) && !p->factors[ROWS].is_in_registers &&
+           only_accumulates(x, p);
 }
 
 static void plan_turns(struct expansion *x, struct product **products, int count)
@@ -225,16 +215,16 @@ static struct work *start_work(struct expansion *x, const struct product *p)
     return w;
 }
 
-/* The first element of the subgroup's `block` on its side, at a depth. */
-static struct spot block_corner(struct expansion *x, const struct product *p, enum side side,
-                                int block, int depth)
+struct spot block_corner(struct expansion *x, const struct product *p, enum side side, int block,
+                         int depth)
 {
     struct ir_builder *b = x->b;
     struct ir_node *own = ir_long(b, (int64_t)block * (side == ROWS ? 2 : 4)),
                    *zero = ir_long(b, 0);
     struct spot spot =
         own_spot(x, p->step->tile->shape, side == ROWS ? own : zero, side == ROWS ? zero : own);
-    spot.base[side] = ir_binary_with(b, OP_AND, spot.base[side], p->is_wide ? -WIDE_ROWS : -BLOCK);
+    spot.base[side] =
+        ir_binary_with(b, OP_AND, spot.base[side], p->is_wide ? -WIDE_ROWS : -UNIT_BLOCK);
     spot.base[!side] = zero;
     spot.offset[!side] = ir_long(b, depth);
     return spot;
@@ -255,7 +245,7 @@ static void load_block(struct expansion *x, const struct work *w, enum side side
     struct spot spot = block_corner(x, &w->product, side, block, depth);
     for (int quarter = ROWS; quarter < SIDES; quarter++)
         spot.base[quarter] =
-            scale_and_add(x, item_field(x, 3 + quarter, 1), BLOCK / 2, spot.base[quarter]);
+            scale_and_add(x, item_field(x, 3 + quarter, 1), UNIT_BLOCK / 2, spot.base[quarter]);
     spot.base[!f->cover.grain] =
         ir_binary(b, OP_ADD, spot.base[!f->cover.grain], item_field(x, 0, 3));
     struct ir_node *address = stage_address(x, f, w->copies[side], &spot);
@@ -271,7 +261,7 @@ static void multiply_blocks(struct expansion *x, const struct work *w, struct ir
     int depth = unit_of(x)->depth, words = depth / 8;
     struct instruction_form form = {SUBGROUP_PRODUCT, 4, depth,
                                     w->product.factors[ROWS].tile->type};
-    for (int done = 0; done < BLOCK; done += depth, left += 2, right++) {
+    for (int done = 0; done < UNIT_BLOCK; done += depth, left += 2, right++) {
         struct ir_node *operands[4 + 4 + 2];
         copy_values(operands, sums, 4);
         copy_values(operands + 4, left, 2 * words);
@@ -316,7 +306,7 @@ static void multiply_wide_row(struct expansion *x, struct work *w, int row, int 
     const struct factor *factors = w->product.factors;
     int count = least_of(w->row_sums, WIDEST_PRODUCT / 2),
         words = factors[ROWS].is_in_registers ? 4 : 1;
-    struct instruction_form form = {WIDE_PRODUCT, count, BLOCK, factors[ROWS].tile->type};
+    struct instruction_form form = {WIDE_PRODUCT, count, UNIT_BLOCK, factors[ROWS].tile->type};
     for (enum side side = ROWS; side < SIDES; side++)
         form.is_transposed[side] = factors[side].cover.grain != factors[side].depth_side;
     for (int first = 0; first < w->row_sums; first += count) {
@@ -333,21 +323,22 @@ static void multiply_wide_row(struct expansion *x, struct work *w, int row, int 
 static void start_wide_products(struct expansion *x, struct work *w)
 {
     bool has_words = w->product.factors[ROWS].is_in_registers;
-    int blocks = w->row_blocks * w->product.depth / BLOCK;
+    int blocks = w->row_blocks * w->product.depth / UNIT_BLOCK;
     struct ir_node **ready =
         NEW_ARRAY(x->b->arena, struct ir_node *, (size_t)(w->count + 4 * blocks));
     struct ir_node *(*lefts)[4] = (struct ir_node * (*)[4])(ready + w->count);
     copy_values(ready, w->sums, w->count);
     for (int i = 0; i < blocks; i++) {
         if (has_words)
-            load_block(x, w, ROWS, i % w->row_blocks, i / w->row_blocks * BLOCK, lefts[i]);
+            load_block(x, w, ROWS, i % w->row_blocks, i / w->row_blocks * UNIT_BLOCK, lefts[i]);
         else
-            lefts[i][0] = describe_block(x, w, ROWS, i % w->row_blocks, i / w->row_blocks * BLOCK);
+            lefts[i][0] =
+                describe_block(x, w, ROWS, i % w->row_blocks, i / w->row_blocks * UNIT_BLOCK);
     }
     instruct(x, (struct instruction_form){WIDE_PRODUCT_BEGIN, w->count}, ready,
              w->count + (has_words ? 4 * blocks : 0), w->sums);
     for (int i = 0; i < blocks; i++)
-        multiply_wide_row(x, w, i % w->row_blocks, i / w->row_blocks * BLOCK, lefts[i]);
+        multiply_wide_row(x, w, i % w->row_blocks, i / w->row_blocks * UNIT_BLOCK, lefts[i]);
     give_order(x, WIDE_PRODUCT_COMMIT, 0);
 }
 
@@ -409,7 +400,7 @@ void multiply_on_unit(struct expansion *x, const struct product *p)
     else
         multiply_by_subgroups(x, w, 0);
     take_turn(x, p);
-    for (int depth = BLOCK; depth < p->depth && !p->is_wide; depth += BLOCK)
+    for (int depth = UNIT_BLOCK; depth < p->depth && !p->is_wide; depth += UNIT_BLOCK)
         multiply_by_subgroups(x, w, depth);
     if (p->runs_on)
         give_order(x, WIDE_PRODUCT_WAIT, 1);

@@ -1,10 +1,11 @@
-/* Products in registers. A strip of each operand's depth is put in a *panel* of local memory, in
- * the type of the sums, for blocks.c to run through. A thread fetches its share of the next strip
- * meanwhile. */
+/* A strip of each operand's depth is put in a *panel* of local memory: in the type of the sums for
+ * blocks.c to run through, or in pairs for cooperate.c. A thread fetches its share of the next
+ * strip meanwhile. */
 #include "passes/tiles/product.h"
 
 enum {
     THREADS_STRIP = 16,
+    COOPERATIVE_STRIP = 64,
     THREADS_PANEL_BYTES = 36 << 10, /* so that several groups share a multiprocessor */
     LANES_STRIP = 256,
     LANES_PANEL_BYTES = 256 << 10,
@@ -26,17 +27,18 @@ static int set_words(const struct product *p)
 }
 
 /* Threads and lanes read several rows or columns of one depth at once. But a CPU takes the left
- * operand's elements one by one, so there it lies as in memory. Padding spreads lines over the
- * banks, or the cache's sets. */
+ * operand's elements one by one, so there it lies as in memory, as pairs do. Padding spreads lines
+ * over the banks, or the cache's sets. */
 static void shape_panel(struct expansion *x, struct product *p, enum side own)
 {
     struct factor *f = &p->factors[own];
     bool is_free = facts_of_tile(x, f->tile)->is_free;
     enum side grain = is_free ? grain_of_tile(x, f->tile) : COLUMNS;
-    enum side fast = !is_on_threads(x) && own == ROWS ? grain : own;
+    enum side fast = p->cooperates || (!is_on_threads(x) && own == ROWS) ? grain : own;
     int padding = (is_on_threads(x) ? VIEW_ALIGNMENT : CACHE_LINE_BYTES) / word_bytes(p);
     f->extents[own] = f->tile->tile->shape[own];
     f->extents[!own] = p->strip;
+    f->extents[grain] /= p->cooperates ? 2 : 1;
     f->strides[fast] = 1;
     f->strides[!fast] = f->extents[fast] + (f->extents[fast] >= padding ? padding : 0);
     f->words = f->extents[!fast] * f->strides[!fast];
@@ -54,16 +56,31 @@ static void declare_share(struct expansion *x, struct factor *f)
     ir_declare(x->b, f->share, x->b->block);
 }
 
-void plan_panels(struct expansion *x, struct product *p)
+int64_t panel_budget(const struct expansion *x)
 {
     int64_t budget = is_on_threads(x) ? THREADS_PANEL_BYTES : LANES_PANEL_BYTES;
-    budget = budget < x->local_budget ? budget : x->local_budget;
-    p->strip = 2 * least_of(p->depth, is_on_threads(x) ? THREADS_STRIP : LANES_STRIP);
-    do {
-        p->strip /= 2;
+    return budget < x->local_budget ? budget : x->local_budget;
+}
+
+/* Takes the deepest strip that fits, or else the shallowest, and tells which. */
+static bool choose_strip(struct expansion *x, struct product *p, int deepest, int shallowest)
+{
+    for (p->strip = least_of(p->depth, deepest);; p->strip /= 2) {
         for (enum side side = ROWS; side < SIDES; side++)
             shape_panel(x, p, side);
-    } while (p->strip > 1 && (int64_t)set_count(p) * set_words(p) * word_bytes(p) > budget);
+        bool fits = (int64_t)set_count(p) * set_words(p) * word_bytes(p) <= panel_budget(x);
+        if (fits || p->strip == shallowest)
+            return fits;
+    }
+}
+
+void plan_panels(struct expansion *x, struct product *p)
+{
+    p->cooperates = can_cooperate(x, p);
+    if (!p->cooperates || !choose_strip(x, p, COOPERATIVE_STRIP, UNIT_BLOCK)) {
+        p->cooperates = false;
+        choose_strip(x, p, is_on_threads(x) ? THREADS_STRIP : LANES_STRIP, 1);
+    }
     for (enum side side = ROWS; side < SIDES; side++)
         if (is_on_threads(x) && facts_of_tile(x, p->factors[side].tile)->is_free)
             declare_share(x, &p->factors[side]);
@@ -81,19 +98,34 @@ static struct spot begin_share(struct expansion *x, const struct factor *f, stru
     return spot;
 }
 
-static struct ir_node *element_in_strip(struct expansion *x, const struct factor *f,
-                                        struct ir_node *strip, struct spot spot)
+void halve_spot(struct expansion *x, struct spot *spot, enum side grain)
+{
+    spot->base[grain] = ir_binary_with(x->b, OP_SHR, spot->base[grain], 1);
+    spot->offset[grain] = ir_binary_with(x->b, OP_SHR, spot->offset[grain], 1);
+}
+
+static struct ir_node *element_in_strip(struct expansion *x, const struct product *p,
+                                        const struct factor *f, struct ir_node *strip,
+                                        struct spot spot)
 {
     struct ir_node **depth = &spot.base[f->depth_side];
     *depth = scale_and_add(x, strip, f->extents[f->depth_side], *depth);
-    return element_of(x, f->tile, spot);
+    if (!p->cooperates)
+        return element_of(x, f->tile, spot);
+    enum side grain = f->cover.grain;
+    spot.base[grain] = ir_binary_with(x->b, OP_MUL, spot.base[grain], 2);
+    spot.offset[grain] = ir_binary_with(x->b, OP_MUL, spot.offset[grain], 2);
+    struct spot second = spot;
+    second.offset[grain] = ir_binary_with(x->b, OP_ADD, spot.offset[grain], 1);
+    return pair_at(x, f->tile, spot, second);
 }
 
-static void fetch(struct expansion *x, const struct factor *f, struct ir_node *strip)
+static void fetch(struct expansion *x, const struct product *p, const struct factor *f,
+                  struct ir_node *strip)
 {
     for (struct ways ways = {f->tile}; next_way(x, &ways);) {
         struct ir_node *own[SIDES + 1];
-        struct ir_node *value = element_in_strip(x, f, strip, begin_share(x, f, own));
+        struct ir_node *value = element_in_strip(x, p, f, strip, begin_share(x, f, own));
         access_own(x->b, f->share, to_word(x->b, value), own);
         end_loops(x, SIDES + 1);
     }
@@ -103,7 +135,7 @@ void fetch_first_strips(struct expansion *x, const struct product *p, bool is_be
 {
     for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
         if (f->share && (f->timing != IN_ITS_TRIP) == is_before_loop)
-            fetch(x, f, ir_long(x->b, 0));
+            fetch(x, p, f, ir_long(x->b, 0));
 }
 
 /* After the loop's last strip it fetches some other, which costs less than a branch. */
@@ -122,7 +154,7 @@ static void fetch_next(struct expansion *x, const struct product *p, const struc
         x->trip.loop = p->loop;
         x->trip.counter = ir_select(b, moves_on, later_counter(x, p->loop, counter, 1), counter);
     }
-    fetch(x, f, ir_binary_with(b, OP_AND, ir_binary_with(b, OP_ADD, strip, 1), strips - 1));
+    fetch(x, p, f, ir_binary_with(b, OP_AND, ir_binary_with(b, OP_ADD, strip, 1), strips - 1));
     x->trip.loop = NULL;
 }
 
@@ -142,22 +174,32 @@ static void put_element(struct expansion *x, const struct panels *panels, const 
     struct ir_node *at[SIDES], *puts = ir_bool(b, true);
     for (enum side side = ROWS; side < SIDES; side++)
         at[side] = coordinate_of(x, spot, side);
-    int strip = panels->product->strip;
-    if (spot->own[ROWS] && strip < panels->product->depth) {
+    const struct product *p = panels->product;
+    int strip = f->extents[f->depth_side];
+    if (spot->own[ROWS] && p->strip < p->depth) {
         puts = ir_binary(b, OP_EQ, ir_binary_with(b, OP_SHR, at[f->depth_side], log2_of(strip)),
                          panels->strip);
         at[f->depth_side] = ir_binary_with(b, OP_AND, at[f->depth_side], strip - 1);
     }
-    value = ir_convert(b, value, panels->product->step->type);
+    value = p->cooperates ? value : ir_convert(b, value, p->step->type);
     word_store(x, panels->scratch, puts, place_in_panel(x, panels, f, at), value);
 }
 
 static void put_from_fragment(struct expansion *x, const struct panels *panels,
                               const struct factor *f)
 {
-    ir_begin_if(x->b, is_owner(x, f->tile->tile->shape));
-    struct spot spot = begin_own(x, f->tile->tile->shape);
-    put_element(x, panels, f, &spot, element_of(x, f->tile, spot));
+    const int *shape = f->tile->tile->shape;
+    int run = panels->product->cooperates ? 2 : 1;
+    ir_begin_if(x->b, is_owner(x, shape));
+    struct ir_node *row = count_to(x, own_count(x, ROWS, shape[ROWS]));
+    struct ir_node *column = count_to(x, own_count(x, COLUMNS, shape[COLUMNS]) / run);
+    column = ir_binary_with(x->b, OP_MUL, column, run);
+    struct spot spot = own_spot(x, shape, row, column);
+    struct ir_node *value =
+        run == 1 ? element_of(x, f->tile, spot) : own_pair(x, f->tile, row, column);
+    if (run == 2)
+        halve_spot(x, &spot, COLUMNS);
+    put_element(x, panels, f, &spot, value);
     end_loops(x, SIDES);
     ir_end_then(x->b);
 }
@@ -166,9 +208,10 @@ static void put_share(struct expansion *x, const struct panels *panels, const st
 {
     struct ir_node *own[SIDES + 1];
     struct spot spot = begin_share(x, f, own);
+    enum scalar type = panels->product->cooperates ? SCALAR_U32 : f->tile->type;
     put_element(x, panels, f, &spot,
-                f->share ? from_word(x->b, access_own(x->b, f->share, NULL, own), f->tile->type)
-                         : element_in_strip(x, f, panels->strip, spot));
+                f->share ? from_word(x->b, access_own(x->b, f->share, NULL, own), type)
+                         : element_in_strip(x, panels->product, f, panels->strip, spot));
     end_loops(x, SIDES + 1);
 }
 
@@ -201,6 +244,6 @@ void multiply_panels(struct expansion *x, const struct product *p)
     for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
         fetch_next(x, p, f, panels.strip);
     ir_barrier(b, false);
-    multiply_strip(x, &panels);
+    (p->cooperates ? multiply_blocks_of_strip : multiply_strip)(x, &panels);
     end_loops(x, 1);
 }

@@ -44,6 +44,18 @@ static int updated_variable(const struct expansion *x, const struct ir_node *ste
                : variable;
 }
 
+bool only_accumulates(const struct expansion *x, const struct product *p)
+{
+    const struct ir_node *start = p->step->operand_count > 2 ? p->step->operands[2] : NULL;
+    if (!p->variable || !start || !is_step(start, TILE_GET) || start->tile->variable != p->variable)
+        return false;
+    int uses = 0;
+    IR_WALK (node, ir_loop_body(p->loop))
+        if (node->kind == IR_TILE)
+            uses += node->tile->variable == p->variable || is_step(node, TILE_MATMUL);
+    return uses == 3 && start->block == p->step->block && facts_of_tile(x, start)->uses == 1;
+}
+
 static struct product *plan_product(struct expansion *x, const struct ir_node *step,
                                     const struct ir_node *loop)
 {
@@ -61,9 +73,10 @@ static struct product *plan_product(struct expansion *x, const struct ir_node *s
     if (!p->is_on_unit)
         plan_panels(x, p);
     remark(x->b->kernel, step->at, "the product of tiles runs %s",
-           !p->is_on_unit ? "in registers"
-           : p->is_wide   ? "on tensor cores, with wgmma"
-                          : "on tensor cores, with mma.sync");
+           p->cooperates    ? "on tensor cores, as cooperative matrices"
+           : !p->is_on_unit ? "in registers"
+           : p->is_wide     ? "on tensor cores, with wgmma"
+                            : "on tensor cores, with mma.sync");
     return facts_of_tile(x, step)->product = p;
 }
 
@@ -79,7 +92,12 @@ void expand_product(struct expansion *x, const struct ir_node *step)
         fragment_store(x, p->sums, spot.own, ir_integer(x->b, step->type, 0));
         end_loops(x, SIDES);
     }
+    bool has_own_blocks = p->cooperates && !p->runs_on;
+    if (has_own_blocks)
+        clear_blocks(x, p);
     (p->is_on_unit ? multiply_on_unit : multiply_panels)(x, p);
+    if (has_own_blocks)
+        collect_blocks(x, p);
     facts->fragment = p->sums;
 }
 
@@ -97,6 +115,7 @@ static bool can_look_ahead(const struct expansion *x, const struct ir_node *loop
 static void pipeline_loop(struct expansion *x, struct ir_node *loop, struct ir_node *first)
 {
     VEC(struct product *) on_unit = {0};
+    struct product *in_blocks = NULL;
     int stage_words = x->stage_words;
     x->trip.loop = loop;
     x->trip.counter = first;
@@ -106,6 +125,12 @@ static void pipeline_loop(struct expansion *x, struct ir_node *loop, struct ir_n
             VEC_PUSH(x->b->arena, &on_unit, p);
         else if (p)
             fetch_first_strips(x, p, true);
+        if (p && p->cooperates && only_accumulates(x, p))
+            in_blocks = p;
+    }
+    if (in_blocks) {
+        in_blocks->runs_on = true;
+        clear_blocks(x, in_blocks);
     }
     if (on_unit.count)
         start_stages(x, on_unit.items, on_unit.count);
@@ -113,6 +138,8 @@ static void pipeline_loop(struct expansion *x, struct ir_node *loop, struct ir_n
     rewrite_copy(&x->rw, loop);
     VEC_EACH (p, &on_unit)
         finish_stages(x, *p);
+    if (in_blocks)
+        collect_blocks(x, in_blocks);
     x->stage_words = stage_words;
 }
 

@@ -1,6 +1,7 @@
 /* Products of tiles. The operands go through local memory. In a counted loop, those that are free
- * start on their way there before their trip. panels.c multiplies in registers on any device, and
- * matrix_unit.c on tensor cores. */
+ * start on their way there before their trip. From panels.c, blocks.c multiplies in registers on
+ * any device, and cooperate.c on Vulkan's tensor cores. From stage.c, matrix_unit.c does on CUDA's.
+ */
 #ifndef WEFT_PASSES_TILES_PRODUCT_H
 #define WEFT_PASSES_TILES_PRODUCT_H
 
@@ -9,6 +10,7 @@
 
 enum {
     WIDE_ITEMS = 4 * SUBGROUP_ITEMS, /* that make a wide product together */
+    UNIT_BLOCK = 16,                 /* rows and columns */
     MOST_SUMS = MAX_PROMOTED_ELEMENTS,
     CACHE_LINE_BYTES = 64
 };
@@ -47,10 +49,14 @@ struct product {
     const struct ir_array *sums;
     bool is_on_unit;
 
-    int strip; /* the depth of a panel */
+    bool runs_on; /* past its trip's end: the sums are there only after the loop */
+
+    int strip;       /* the depth of a panel */
+    bool cooperates; /* so a panel's elements are pairs along the grain, and its extents count those
+                      */
+    int first_block; /* its sums' are the next after this number */
 
     bool is_wide;
-    bool runs_on;                /* past its trip's end, beside the next one's start */
     int copies, lead;            /* of each operand that is AHEAD, and how many trips ahead */
     int batches;                 /* that the loop starts in each trip */
     const struct ir_array *turn; /* which copy is this trip's */
@@ -63,10 +69,17 @@ struct panels {
     struct ir_node *strip, *start; /* its number, and the word where they start */
 };
 
+static inline int own_sums(const struct expansion *x, const struct product *p, enum side side)
+{
+    return own_count(x, side, p->step->tile->shape[side]);
+}
+
 /* product.c */
 void expand_product(struct expansion *x, const struct ir_node *step);
 /* Rewrites the loop if its products can do anything early, and tells whether it has. */
 bool expand_loop(struct expansion *x, struct ir_node *loop);
+/* Whether the loop has no other product, and no other use for this one's sums. */
+bool only_accumulates(const struct expansion *x, const struct product *p);
 struct cover cover_for(const struct expansion *x, const int *extents, enum side grain, int run);
 /* The first element of the item's run in a pass. */
 struct spot cover_spot(struct expansion *x, const struct cover *cover,
@@ -81,15 +94,24 @@ struct ir_node *later_counter(struct expansion *x, const struct ir_node *loop,
                               struct ir_node *counter, int trips);
 
 /* panels.c */
+int64_t panel_budget(const struct expansion *x); /* in bytes */
 void plan_panels(struct expansion *x, struct product *p);
 /* Where the first trip's counter is the expansion's. */
 void fetch_first_strips(struct expansion *x, const struct product *p, bool is_before_loop);
 void multiply_panels(struct expansion *x, const struct product *p);
+/* From an element's place to that of its pair. */
+void halve_spot(struct expansion *x, struct spot *spot, enum side grain);
 struct ir_node *place_in_panel(struct expansion *x, const struct panels *panels,
                                const struct factor *f, struct ir_node *const *coordinates);
 
 /* blocks.c */
 void multiply_strip(struct expansion *x, const struct panels *panels);
+
+/* cooperate.c */
+bool can_cooperate(const struct expansion *x, const struct product *p);
+void clear_blocks(struct expansion *x, struct product *p);
+void multiply_blocks_of_strip(struct expansion *x, const struct panels *panels);
+void collect_blocks(struct expansion *x, const struct product *p);
 
 /* stage.c */
 /* Gives the factor the extents and size of its stage. */
@@ -108,7 +130,12 @@ void instruct(struct expansion *x, struct instruction_form form, struct ir_node 
 /* matrix_unit.c */
 /* As far as the step and the target decide. */
 bool could_use_matrix_unit(const struct expansion *x, const struct ir_node *step);
-/* Gives whether the product is to use it. */
+/* And as far as the layout and the registers do. */
+bool fits_matrix_unit(const struct expansion *x, const struct product *p);
+/* The first element of the subgroup's `block` on its side, at a depth. */
+struct spot block_corner(struct expansion *x, const struct product *p, enum side side, int block,
+                         int depth);
+/* Gives whether the product is to use it, from stages. */
 bool plan_for_unit(struct expansion *x, struct product *p);
 void multiply_on_unit(struct expansion *x, const struct product *p);
 /* For the products of one loop that use it, where the first trip's counter is the expansion's. */
