@@ -54,12 +54,35 @@ static unsigned lower_block(struct lowering *l, const struct stmt *block)
     return all_jumps;
 }
 
+/* A later case may see a tile whose declaration was jumped over. So it is made, as zeros, before
+ * the switch, and bound to that declaration. */
+static void make_case_tiles(struct lowering *l, const struct stmt *stmt)
+{
+    for (int i = 0; stmt->kind == STMT_BLOCK && i < stmt->child_count; i++)
+        make_case_tiles(l, stmt->children[i]);
+    if (stmt->kind != STMT_DECLARE || !type_is_tile(stmt->variable->type))
+        return;
+    struct binding made = new_tile_variable(l);
+    tile_assign(l, made, stmt->variable->type, NULL);
+    map_put(l->b->arena, &l->bindings, &stmt, sizeof stmt,
+            arena_copy(l->b->arena, &made, sizeof made));
+}
+
+static void declare_case_tile(struct lowering *l, const struct stmt *stmt, struct binding made)
+{
+    tile_assign(l, made, stmt->variable->type, stmt->value ? lower_tile(l, stmt->value) : NULL);
+    bind_to(l, stmt->variable, made);
+}
+
 static void lower_declaration(struct lowering *l, const struct stmt *stmt)
 {
     const struct variable *variable = stmt->variable;
+    const struct binding *case_tile = map_get(&l->bindings, &stmt, sizeof stmt);
     if (variable->data)
         return;
-    if (variable->type->kind == TYPE_VIEW)
+    if (case_tile)
+        declare_case_tile(l, stmt, *case_tile);
+    else if (variable->type->kind == TYPE_VIEW)
         bind_to(l, variable, (struct binding){.place = lower_place(l, stmt->value)});
     else if (variable->is_local)
         bind_to(l, variable,
@@ -154,6 +177,9 @@ static unsigned lower_switch(struct lowering *l, const struct stmt *stmt)
 {
     struct ir_builder *b = l->b;
     struct ir_node *value = lower_scalar(l, stmt->value), *falls = ir_bool(b, false);
+    for (int i = 0; i + 1 < stmt->child_count; i++)
+        if (stmt->children[i]->body)
+            make_case_tiles(l, stmt->children[i]->body);
     struct activation outer = l->call;
     l->call.loop_body = NULL;
     l->call.flags[JUMP_BREAK] = new_flag(l, "broke");
