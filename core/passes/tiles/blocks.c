@@ -3,6 +3,7 @@
 
 enum {
     THREADS_SUMS = 128,
+    FEW_SUMS = 16,
     LARGEST_UNROLLED_SUMS = 1024,
     LANES_ROWS = 6,
     MOST_PREFETCHES = 64 /* for one load, in one block */
@@ -32,7 +33,7 @@ static struct ir_node *read_panel(struct expansion *x, const struct panels *pane
     struct spot spot = spot_in_block(x, p, block, side == ROWS ? i : 0, side == ROWS ? 0 : i);
     struct ir_node *at[SIDES] = {depth, depth};
     at[side] = coordinate_of(x, &spot, side);
-    return word_load(x, panels->scratch, place_in_panel(x, panels, &p->factors[side], at),
+    return word_load(x, p->scratch, place_in_panel(x, panels, &p->factors[side], at),
                      p->step->type);
 }
 
@@ -123,7 +124,8 @@ static struct block largest_block(const struct expansion *x, const int *own)
 {
     struct block block = {.counts = {own[ROWS], own[COLUMNS]}};
     if (is_on_threads(x)) {
-        while (block.counts[ROWS] * block.counts[COLUMNS] > THREADS_SUMS)
+        int most = keeps_fragments_in_memory(x) ? FEW_SUMS : THREADS_SUMS;
+        while (block.counts[ROWS] * block.counts[COLUMNS] > most)
             block.counts[block.counts[COLUMNS] > block.counts[ROWS]] /= 2;
         return block;
     }

@@ -59,7 +59,7 @@ static void load_block(struct expansion *x, const struct panels *panels, enum si
     at[COLUMNS] = coordinate_of(x, &corner, COLUMNS);
     struct instruction_form form = {BLOCK_LOAD, .number = f->strides[!f->cover.grain],
                                     .is_transposed = {f->cover.grain == ROWS},
-                                    .array = panels->scratch};
+                                    .array = panels->product->scratch};
     form.blocks[side == ROWS ? BLOCK_LEFT : BLOCK_RIGHT] = block + 1;
     move_block(x, form, place_in_panel(x, panels, f, at));
 }

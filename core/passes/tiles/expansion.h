@@ -88,6 +88,14 @@ static inline bool is_on_threads(const struct expansion *x)
     return x->b->kernel->target->model == TARGET_THREADS;
 }
 
+/* A CPU behind a GPU's interface has too few registers for fragments, and its driver takes a minute
+ * over code that is unrolled to keep them there. */
+static inline bool keeps_fragments_in_memory(const struct expansion *x)
+{
+    const struct ir_kernel *kernel = x->b->kernel;
+    return is_on_threads(x) && !kernel->capacity.units && !kernel->ignores_cost;
+}
+
 static inline int log2_of(int64_t power)
 {
     return 63 - __builtin_clzll((uint64_t)power);
@@ -98,10 +106,18 @@ static inline int least_of(int a, int b)
     return a < b ? a : b;
 }
 
+/* Of a local array that may not have been made. */
+static inline int64_t array_bytes(const struct ir_array *array)
+{
+    return array ? array->count * scalar_table[array->type].size : 0;
+}
+
 /* survey.c */
 void survey_tiles(struct expansion *x);
 /* Whether working the tile out reads the variable's fragment. */
 bool reads_variable(const struct expansion *x, const struct ir_node *tile, int variable);
+/* Whether the step may pass elements through local memory. */
+bool needs_scratch(const struct expansion *x, const struct ir_node *step);
 
 /* layout.c */
 /* For a plain kernel: how many items should hold its tiles. */

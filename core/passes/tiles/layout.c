@@ -8,7 +8,8 @@ enum {
     RUN_BITS = 2, /* a thread's neighbouring elements fill VIEW_ALIGNMENT bytes */
     SUBGROUP_BITS = 5,
     SUBGROUP_COLUMN_BITS = 3, /* as in panel.c */
-    UNIT_BITS = 4,            /* a matrix unit's block has 16 rows and columns */
+    SHORT_LOOP = 8, /* a user's small group has long ones, whose nests must not unroll on a CPU */
+    UNIT_BITS = 4,  /* a matrix unit's block has 16 rows and columns */
 };
 
 static int elements_of(const struct ir_node *step)
@@ -239,7 +240,10 @@ struct ir_node *is_owner(struct expansion *x, const int *shape)
 struct ir_node *count_to(struct expansion *x, int count)
 {
     struct ir_node *zero = ir_long(x->b, 0);
-    return ir_begin_counting(x->b, zero, ir_long(x->b, count), 1);
+    struct ir_node *counter = ir_begin_counting(x->b, zero, ir_long(x->b, count), 1);
+    x->b->block->owner->control->stays_rolled =
+        keeps_fragments_in_memory(x) || (!is_on_threads(x) && !x->was_plain && count > SHORT_LOOP);
+    return counter;
 }
 
 struct ir_node *count_rolled(struct expansion *x, int count)

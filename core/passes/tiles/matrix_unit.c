@@ -11,8 +11,8 @@ enum {
     WIDE_ROW_BITS = 3 << 5, /* the item's bits that must pick a block within those rows */
     LANE_BITS = SUBGROUP_ITEMS - 1,
     MOST_COPIES = 4,
-    RESERVED_BYTES = 2 << 10,  /* for aligning stages, and for collectives */
-    EXCHANGE_BYTES = 17 << 10, /* the most that exchange.c takes */
+    RESERVED_BYTES = 2 << 10, /* for aligning stages, and for collectives */
+    SCRATCH_BYTES = 17 << 10, /* the most that exchange.c takes, and enough for panels */
     LARGEST_BUDGET = 227 << 10,
 };
 
@@ -52,11 +52,12 @@ static bool can_be_wide(const struct expansion *x, const struct product *p)
 static int free_words(const struct expansion *x)
 {
     int64_t bytes = x->local_budget < LARGEST_BUDGET ? x->local_budget : LARGEST_BUDGET;
-    bool exchanges = false;
+    int64_t scratch = array_bytes(x->scratch[0]) + array_bytes(x->scratch[1]);
     VEC_EACH (step, &x->steps)
-        exchanges |= is_step(*step, TILE_REDUCE) ||
-                     (is_step(*step, TILE_TRANSPOSE) && !facts_of_tile(x, *step)->is_deferred);
-    return (int)(bytes - RESERVED_BYTES - (exchanges ? EXCHANGE_BYTES : 0)) / 4 - x->stage_words;
+        if (needs_scratch(x, *step) && scratch < SCRATCH_BYTES &&
+            !(is_step(*step, TILE_MATMUL) && could_use_matrix_unit(x, *step)))
+            scratch = SCRATCH_BYTES;
+    return (int)(bytes - RESERVED_BYTES - scratch) / 4 - x->stage_words;
 }
 
 bool plan_for_unit(struct expansion *x, struct product *p)

@@ -56,10 +56,15 @@ static void declare_share(struct expansion *x, struct factor *f)
     ir_declare(x->b, f->share, x->b->block);
 }
 
+/* Words of 32 and of 64 bits have separate scratch memory, so each kind gets its share. */
 int64_t panel_budget(const struct expansion *x)
 {
+    bool is_used[2] = {false, false};
+    VEC_EACH (step, &x->steps)
+        is_used[word_for((*step)->type) == SCALAR_U64] |= needs_scratch(x, *step);
     int64_t budget = is_on_threads(x) ? THREADS_PANEL_BYTES : LANES_PANEL_BYTES;
-    return budget < x->local_budget ? budget : x->local_budget;
+    int64_t left = (x->local_budget - array_bytes(x->stages)) / (is_used[0] && is_used[1] ? 2 : 1);
+    return budget < left ? budget : left;
 }
 
 /* Takes the deepest strip that fits, or else the shallowest, and tells which. */
@@ -81,6 +86,7 @@ void plan_panels(struct expansion *x, struct product *p)
         p->cooperates = false;
         choose_strip(x, p, is_on_threads(x) ? THREADS_STRIP : LANES_STRIP, 1);
     }
+    p->scratch = scratch_for(x, p->step->type, (int64_t)set_count(p) * set_words(p));
     for (enum side side = ROWS; side < SIDES; side++)
         if (is_on_threads(x) && facts_of_tile(x, p->factors[side].tile)->is_free)
             declare_share(x, &p->factors[side]);
@@ -182,7 +188,7 @@ static void put_element(struct expansion *x, const struct panels *panels, const 
         at[f->depth_side] = ir_binary_with(b, OP_AND, at[f->depth_side], strip - 1);
     }
     value = p->cooperates ? value : ir_convert(b, value, p->step->type);
-    word_store(x, panels->scratch, puts, place_in_panel(x, panels, f, at), value);
+    word_store(x, p->scratch, puts, place_in_panel(x, panels, f, at), value);
 }
 
 static void put_from_fragment(struct expansion *x, const struct panels *panels,
@@ -233,7 +239,7 @@ static void put_panel(struct expansion *x, const struct panels *panels, const st
 void multiply_panels(struct expansion *x, const struct product *p)
 {
     struct ir_builder *b = x->b;
-    struct panels panels = {p, scratch_for(x, p->step->type, (int64_t)set_count(p) * set_words(p))};
+    struct panels panels = {p};
     fetch_first_strips(x, p, false);
     ir_barrier(b, false);
     panels.strip = count_to(x, p->depth / p->strip);

@@ -51,7 +51,8 @@ struct product {
 
     bool runs_on; /* past its trip's end: the sums are there only after the loop */
 
-    int strip;       /* the depth of a panel */
+    const struct ir_array *scratch; /* that holds the panels */
+    int strip;                      /* the depth of a panel */
     bool cooperates; /* so a panel's elements are pairs along the grain, and its extents count those
                       */
     int first_block; /* its sums' are the next after this number */
@@ -65,7 +66,6 @@ struct product {
 /* The panels of one strip. */
 struct panels {
     const struct product *product;
-    const struct ir_array *scratch;
     struct ir_node *strip, *start; /* its number, and the word where they start */
 };
 

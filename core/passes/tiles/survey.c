@@ -118,3 +118,9 @@ bool reads_variable(const struct expansion *x, const struct ir_node *tile, int v
         reads |= reads_variable(x, tile->operands[i], variable);
     return reads;
 }
+
+bool needs_scratch(const struct expansion *x, const struct ir_node *step)
+{
+    return is_step(step, TILE_MATMUL) || is_step(step, TILE_REDUCE) ||
+           (is_step(step, TILE_TRANSPOSE) && !facts_of_tile(x, step)->is_deferred);
+}
