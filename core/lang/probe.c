@@ -175,7 +175,7 @@ static void scan_call(struct checker *c, const struct node *call, const struct d
     struct builtin builtin = builtin_find(call->token->text);
     if (!callee && !builtin.kind)
         fail_undeclared(c, call->children[0]);
-    if (callee == c->decl && !callee->is_kernel && !c->may_be_dead && !c->unevaluated)
+    if (callee && callee == c->decl && !callee->is_kernel && !c->may_be_dead && !c->unevaluated)
         fail_recursion(c, call->token->at, NULL);
     if (!callee)
         check_builtin_count(c, call, builtin);
