@@ -72,8 +72,9 @@ static weft_status run_passes(const struct sorter *s, int passes)
     return WEFT_OK;
 }
 
-/* `values` may be NULL. */
-static weft_status sort(struct call *call, const weft_buffer *keys, weft_buffer *values)
+/* `values` may be NULL. So may `spare`, which is room for as many. */
+static weft_status sort(struct call *call, const weft_buffer *keys, weft_buffer *values,
+                        weft_buffer *spare)
 {
     if (element_count(keys) < 2)
         return WEFT_OK;
@@ -82,7 +83,9 @@ static weft_status sort(struct call *call, const weft_buffer *keys, weft_buffer 
     if (!s.keys[0] || !s.values[0])
         return error_status();
     s.keys[1] = scratch(call, s.keys[0]->type, keys->shape);
-    s.values[1] = s.keys[1] ? scratch(call, s.values[0]->type, s.values[0]->shape) : NULL;
+    if (!s.keys[1])
+        return error_status();
+    s.values[1] = spare ? spare : scratch(call, s.values[0]->type, s.values[0]->shape);
     if (!s.values[1])
         return error_status();
     choose_kernels(&s, keys->type, values != NULL);
@@ -100,7 +103,7 @@ weft_status weft_sort(weft_buffer *keys)
 {
     struct call call;
     return call_end(&call, CALL_BEGIN(&call, {"keys", keys}) || check_keys(&call, keys) ||
-                               sort(&call, keys, NULL));
+                               sort(&call, keys, NULL, NULL));
 }
 
 /* Views that interleave, such as two columns of one array, cannot be told from ones that overlap.
@@ -108,7 +111,7 @@ weft_status weft_sort(weft_buffer *keys)
 static weft_status sort_by_key(struct call *call, weft_buffer *keys, weft_buffer *values)
 {
     const weft_buffer *apart = apart_from(call, keys, values);
-    if (!apart || sort(call, apart, values))
+    if (!apart || sort(call, apart, values, NULL))
         return error_status();
     return apart == keys ? WEFT_OK : weft_copy(keys, apart);
 }
@@ -122,12 +125,29 @@ weft_status weft_sort_by_key(weft_buffer *keys, weft_buffer *values)
                                sort_by_key(&call, keys, values));
 }
 
+/* The low or the high half of each 64-bit element. */
+static weft_buffer *halves_of(struct call *call, const weft_buffer *vector, bool is_high)
+{
+    weft_buffer *view = as_bits(call, vector);
+    if (!view)
+        return NULL;
+    view->type = WEFT_U32;
+    view->strides[0] *= 2;
+    view->offset += is_high ? (int64_t)sizeof(uint32_t) : 0;
+    buffer_summarize(view);
+    return view;
+}
+
+/* Positions that fit 32 bits go back and forth within `order`, which spares a copy of it. */
 static weft_status argsort(struct call *call, weft_buffer *order, const weft_buffer *keys)
 {
     weft_buffer *copy = scratch(call, keys->type, keys->shape);
     if (weft_copy(copy, keys) || weft_launch(kernel_named(call, "number"), order))
         return error_status();
-    return sort(call, copy, order);
+    if (element_count(keys) > UINT32_MAX)
+        return sort(call, copy, order, NULL);
+    weft_buffer *low = halves_of(call, order, false), *high = halves_of(call, order, true);
+    return !low || !high || sort(call, copy, low, high) ? error_status() : weft_fill(high, 0);
 }
 
 weft_status weft_argsort(weft_buffer *order, const weft_buffer *keys)

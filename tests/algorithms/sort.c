@@ -59,6 +59,32 @@ Test(sort, puts_nan_last_and_takes_the_zeros_as_equal)
     HOLDS(order, int64_t, 2, 8, 6, 1, 5, 4, 7, 0, 3);
 }
 
+/* Bytes take one pass, and so end in the other half of each position than wider keys do. */
+Test(sort, argsort_is_stable_and_fills_only_its_column)
+{
+    int64_t n = large_count() / (is_interpreted() ? 8 : 1), next = 0;
+    uint8_t *bytes = ARRAY(uint8_t, n);
+    float *floats = ARRAY(float, n);
+    int64_t *expected = ARRAY(int64_t, 2 * n);
+    for (int64_t i = 0; i < n; i++)
+        floats[i] = bytes[i] = (uint8_t)(random_bits() % 5 * 61);
+    for (int key = 0; key <= UINT8_MAX; key += 61) {
+        for (int64_t i = 0; i < n; i++) {
+            if (bytes[i] == key) {
+                expected[next++] = -1;
+                expected[next++] = i;
+            }
+        }
+    }
+    weft_buffer *keys[] = {vector_of(WEFT_U8, n, bytes), vector_of(WEFT_F32, n, floats)};
+    for (int i = 0; i < 2; i++) {
+        weft_buffer *table = buffer_of(WEFT_I64, WEFT_SHAPE(n, 2), NULL);
+        OK(weft_fill(table, -1));
+        OK(weft_argsort(keep(weft_buffer_at(table, 1, 1)), keys[i]));
+        EQUALS(table, expected);
+    }
+}
+
 Test(sort, one_column_by_another)
 {
     weft_buffer *table = buffer_of(WEFT_I16, WEFT_SHAPE(3, 2), (int16_t[]){300, 1, -300, 2, 5, 3});
@@ -86,16 +112,32 @@ static long peak_kibibytes(void)
     return usage.ru_maxrss;
 }
 
-Test(sort, takes_little_more_scratch_than_its_input)
+enum {
+    KIBIBYTES = 64 << 10
+};
+
+static weft_buffer *watched_vector(void)
 {
-    enum {
-        KIBIBYTES = 64 << 10
-    };
     if (strcmp(weft_device_describe(device)->backend, "cpu") != 0 ||
         getenv("WEFT_TEST_EVERY_REWRITE") || getenv("ASAN_OPTIONS"))
         skip("only a process's own memory can be watched");
-    weft_buffer *keys = vector_of(WEFT_U64, KIBIBYTES << 7, NULL);
-    OK(weft_fill(keys, 7));
+    weft_buffer *vector = vector_of(WEFT_I64, KIBIBYTES << 7, NULL);
+    OK(weft_fill(vector, 7));
+    return vector;
+}
+
+Test(sort, argsort_takes_little_more_scratch_than_its_arguments)
+{
+    weft_buffer *keys = watched_vector(), *order = watched_vector();
+    long before = peak_kibibytes();
+    OK(weft_argsort(order, keys));
+    long taken = peak_kibibytes() - before;
+    cr_assert(taken > KIBIBYTES && taken < 2 * KIBIBYTES + KIBIBYTES / 5, "%ld KiB", taken);
+}
+
+Test(sort, takes_little_more_scratch_than_its_input)
+{
+    weft_buffer *keys = watched_vector();
     long before = peak_kibibytes();
     OK(weft_sort(keys));
     long taken = peak_kibibytes() - before;
