@@ -1,21 +1,17 @@
+npy_sources = files('array.c', 'files.c', 'npy_data.c', 'npy_header.c', 'number.c', 'scope.c')
 weft_command = executable(
   'weft',
+  npy_sources,
   files(
-    'array.c',
     'call.c',
     'directives.c',
     'expect.c',
-    'files.c',
     'header.c',
     'literal.c',
     'main.c',
-    'npy_data.c',
-    'npy_header.c',
-    'number.c',
     'options.c',
     'print.c',
     'run.c',
-    'scope.c',
     'test.c',
     'value.c',
   ),

@@ -1,9 +1,20 @@
 #include "base/arena.h"
 
+#include "base/sanitizers.h"
+
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* AddressSanitizer is told where each allocation ends. */
+#ifdef SANITIZES_ADDRESSES
+#include <sanitizer/asan_interface.h>
+#define GAP_BYTES 16
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define GAP_BYTES 0
+#endif
 
 enum {
     FIRST_CHUNK_BYTES = 4 << 10,
@@ -64,13 +75,8 @@ static char *add_chunk(struct arena *arena, size_t bytes)
     return (char *)chunk->data;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+static char *take(struct arena *arena, size_t bytes)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-        arena_fail(arena, WEFT_ERROR_MEMORY, "out of host memory: %zu items of %zu bytes needed",
-                   count, size);
-    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (bytes >= FIRST_CHUNK_BYTES)
         return add_chunk(arena, bytes);
     if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
@@ -81,6 +87,18 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     }
     arena->next += bytes;
     return arena->next - bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        arena_fail(arena, WEFT_ERROR_MEMORY, "out of host memory: %zu items of %zu bytes needed",
+                   count, size);
+    size_t padded = (bytes + GAP_BYTES + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    char *memory = take(arena, padded);
+    ASAN_POISON_MEMORY_REGION(memory + bytes, padded - bytes);
+    return memory;
 }
 
 void *arena_copy(struct arena *arena, const void *data, size_t size)
