@@ -165,7 +165,7 @@ static weft_status run_launch(struct backend_stream *stream, const struct progra
     struct arena arena = {0};
     size_t free_bytes = (size_t)(stream->heap->limit - stream->heap->used);
     struct machine machine = {&arena, program, buffers, dispatch, free_bytes / 2};
-    weft_status status = compiler_try(&arena, run, &machine);
+    weft_status status = neutral_try(&arena, run, &machine);
     if (machine.finding && !stream->finding.status) {
         stream->finding.status = WEFT_ERROR_KERNEL;
         snprintf(stream->finding.message, sizeof stream->finding.message, "%s", machine.finding);

@@ -101,7 +101,7 @@ weft_status vulkan_open(int index, struct backend_device **out, struct device_in
     }
     pthread_mutex_init(&device->queue_lock, NULL);
     pthread_mutex_init(&device->streams_lock, NULL);
-    if (compiler_try(&(struct arena){0}, open_device, &(struct opening){device, index})) {
+    if (neutral_try(&(struct arena){0}, open_device, &(struct opening){device, index})) {
         vulkan_close(device);
         return error_status();
     }

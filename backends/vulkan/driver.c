@@ -103,7 +103,7 @@ weft_status vulkan_driver_start(struct vulkan_driver *out)
         return WEFT_OK;
     }
     struct vulkan_driver *fresh = host_allocate(sizeof *fresh);
-    if (!fresh || compiler_try(&(struct arena){0}, start_in_default_mode, fresh)) {
+    if (!fresh || neutral_try(&(struct arena){0}, start_in_default_mode, fresh)) {
         free(fresh);
         return error_status();
     }

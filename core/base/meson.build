@@ -1,1 +1,1 @@
-weft_sources += files('arena.c', 'diagnostic.c', 'error.c', 'map.c', 'text.c')
+weft_sources += files('arena.c', 'diagnostic.c', 'error.c', 'map.c', 'stack.c', 'text.c')

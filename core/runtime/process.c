@@ -1,5 +1,7 @@
 #include "runtime/process.h"
 
+#include "base/stack.h"
+
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
@@ -101,7 +103,8 @@ weft_status check_struct_size(const size_t *given, size_t known, const char *typ
     return WEFT_OK;
 }
 
-weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
+static weft_status try_in_default_mode(__typeof__(arena_try) *try, struct arena *arena,
+                                       void (*work)(struct arena *, void *), void *context)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
@@ -110,11 +113,21 @@ weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void 
     fenv_t callers_mode;
     fegetenv(&callers_mode);
     fesetenv(FE_DFL_ENV);
-    weft_status status = arena_try(arena, work, context);
+    weft_status status = try(arena, work, context);
     fesetenv(&callers_mode);
     uselocale(callers_locale);
     freelocale(plain);
     return status;
+}
+
+weft_status neutral_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
+{
+    return try_in_default_mode(arena_try, arena, work, context);
+}
+
+weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
+{
+    return try_in_default_mode(arena_try_deep, arena, work, context);
 }
 
 const char *environment_text(const char *name)

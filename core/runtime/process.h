@@ -33,6 +33,8 @@ void error_keep_first(struct saved_error *first, weft_status status);
 weft_status check_struct_size(const size_t *given, size_t known, const char *type);
 
 /* arena_try() in the default floating-point mode and the C locale, whatever the caller's are. */
+weft_status neutral_try(struct arena *arena, void (*work)(struct arena *, void *), void *context);
+/* The same on the compiler's own stack, for work that calls no driver. */
 weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context);
 
 /* The variable's value; NULL if it is unset or empty. */

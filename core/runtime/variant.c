@@ -100,7 +100,6 @@ static void keep_plan(struct arena *arena, void *context)
 static bool load_binary(struct arena *arena, struct job *job)
 {
     weft_device *device = job->device;
-    job->source = emit_source(arena, job->kernel);
     struct text build = {arena};
     if (device->backend->identify_build(device->native, job->variant->plan, &build))
         arena_leave(arena);
@@ -119,7 +118,14 @@ static void compile(struct arena *arena, void *context)
     job->kernel = pipeline_run(arena, &job->request);
     if (arena_try(&variant->arena, keep_plan, job) || (!device->backend->build && load(job, NULL)))
         arena_leave(arena);
-    job->is_cached = device->backend->build && load_binary(arena, job);
+    if (device->backend->build)
+        job->source = emit_source(arena, job->kernel);
+}
+
+static void finish(struct arena *arena, void *context)
+{
+    struct job *job = context;
+    job->is_cached = load_binary(arena, job);
 }
 
 static weft_status run_job(struct job *job)
@@ -129,6 +135,8 @@ static weft_status run_job(struct job *job)
     struct arena scratch = {0};
     double start = trace_begin_compile(device, name);
     weft_status status = compiler_try(&scratch, compile, job);
+    if (!status && job->source)
+        status = neutral_try(&scratch, finish, job);
     arena_free(&scratch);
     trace_end_compile(device, name, job->is_cached, start);
     say(device->verbose && !status, "%s %s on %s, in %.1f ms",
