@@ -20,6 +20,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    LONG_SOURCE_BYTES = 512 << 10
+};
+
 /* Never -ffast-math: loading its result would turn on flush-to-zero in the user's thread. */
 static const char *const common_flags[] = {
     "-std=gnu11",
@@ -236,16 +240,18 @@ struct outcome {
 };
 
 static struct outcome run_compiler(struct arena *arena, const char *folder,
-                                   const struct build *build, const char *extra_flag)
+                                   const struct build *build, const char *const *extra_flags)
 {
     const char *input =
         scratch_write(arena, folder, "kernel.c", build->source, strlen(build->source));
     const char *output = arena_format(arena, "%s/kernel.so", folder);
     const char *messages = arena_format(arena, "%s/messages", folder);
-    const char *last_words[] = {input, "-o", output, "-lm", extra_flag, NULL};
+    const char *last_words[] = {input, "-o", output, "-lm", NULL};
     word_list words = {0};
     for (int i = 0; i < build->compiler->command.count; i++)
         VEC_PUSH(arena, &words, build->compiler->command.items[i]);
+    for (; *extra_flags; extra_flags++)
+        VEC_PUSH(arena, &words, *extra_flags);
     for (int i = 0; i < COUNT_OF(last_words); i++)
         VEC_PUSH(arena, &words, last_words[i]);
 
@@ -281,14 +287,25 @@ static const char *tidy_messages(struct arena *arena, const char *messages, cons
     return text_string(&tidy);
 }
 
+/* A name does not tell gcc from clang, but their complaints do. */
+static struct outcome run_with_flags_to_suit(struct arena *arena, const char *folder,
+                                             const struct build *build)
+{
+    static const char *const none[] = {NULL}, *const for_clang[] = {"-fbracket-depth=8192", NULL};
+    /* Otherwise gcc takes time by the square of a long body's size, with all its constants live. */
+    static const char *const for_gcc[] = {"-O1", "-fno-move-loop-invariants", "-fno-tree-loop-im",
+                                          NULL};
+    bool is_long = strlen(build->source) > LONG_SOURCE_BYTES && !build->compiler->debugs;
+    struct outcome outcome = run_compiler(arena, folder, build, is_long ? for_gcc : none);
+    bool is_clang = strstr(outcome.messages, "bracket nesting level") ||
+                    strstr(outcome.messages, "unknown argument");
+    return !outcome.library && is_clang ? run_compiler(arena, folder, build, for_clang) : outcome;
+}
+
 static void build_library(struct arena *arena, const char *folder, void *context)
 {
     const struct build *build = context;
-    struct outcome outcome = run_compiler(arena, folder, build, NULL);
-    /* Only clang limits nesting, only clang takes this flag, and a name does not tell them apart.
-     */
-    if (!outcome.library && strstr(outcome.messages, "bracket nesting level"))
-        outcome = run_compiler(arena, folder, build, "-fbracket-depth=8192");
+    struct outcome outcome = run_with_flags_to_suit(arena, folder, build);
     if (!outcome.library)
         arena_fail(arena, WEFT_ERROR_SYSTEM,
                    "the C compiler \"%s\" %s; check that it is a working gcc or clang with the C "

@@ -41,6 +41,8 @@ static void open_region(struct ir_builder *b, struct ir_node *owner, int region)
 {
     struct ir_block *block = &owner->control->regions[region];
     *block = (struct ir_block){.owner = owner, .parent = b->block, .depth = b->block->depth + 1};
+    if (block->depth > b->body->depth)
+        b->body->depth = block->depth;
     block->is_open = true;
     b->block = block;
 }

@@ -25,13 +25,6 @@ struct ir_node *ir_walk_next(const struct ir_node *node, const struct ir_block *
     return inner ? inner : node->next;
 }
 
-bool ir_block_contains(const struct ir_block *outer, const struct ir_block *inner)
-{
-    while (inner->depth > outer->depth)
-        inner = inner->parent;
-    return inner == outer;
-}
-
 int *ir_count_uses(struct arena *arena, const struct ir_body *body)
 {
     int *uses = NEW_ARRAY(arena, int, (size_t)body->node_count);

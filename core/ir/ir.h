@@ -224,6 +224,7 @@ struct ir_control {
 struct ir_body {
     struct ir_block root;
     int node_count;
+    int depth;                  /* no block is deeper */
     const struct ir_node *lane; /* its IR_LANE, before widening; else NULL */
     const struct arena *arena;
 };
@@ -307,8 +308,6 @@ int ir_group_items(const struct ir_kernel *kernel);
 
 struct ir_node *ir_walk_next(const struct ir_node *node, const struct ir_block *root);
 int ir_region_count(const struct ir_node *node);
-/* Whether `inner` is `outer`, or lies within it. */
-bool ir_block_contains(const struct ir_block *outer, const struct ir_block *inner);
 /* How often each node of the body is an operand or a yield, by id. */
 int *ir_count_uses(struct arena *arena, const struct ir_body *body);
 

@@ -7,6 +7,7 @@ struct verifier {
     const struct ir_kernel *kernel;
     const char *pass;
     bool *is_defined;
+    const struct ir_block **path; /* by depth: the blocks around the one in hand, and that one */
 };
 
 static void require(const struct verifier *v, const struct ir_node *node, bool holds,
@@ -31,8 +32,9 @@ static void verify_uses(const struct verifier *v, const struct ir_node *user,
 {
     for (int i = 0; i < count; i++) {
         const struct ir_node *value = values[i];
+        int depth = value->block->depth;
         bool is_visible = value->kind < IR_PARAM || v->is_defined[value->id];
-        require(v, user, is_visible && ir_block_contains(value->block, in),
+        require(v, user, is_visible && depth <= in->depth && v->path[depth] == value->block,
                 "uses a value that is out of scope");
     }
 }
@@ -84,6 +86,7 @@ static void verify_control(const struct verifier *v, const struct ir_node *node)
 
 static void verify_block(const struct verifier *v, const struct ir_block *block)
 {
+    v->path[block->depth] = block;
     IR_EACH (node, block) {
         verify_uses(v, node, block, node->operands, node->operand_count);
         if (node->kind == IR_OP)
@@ -100,6 +103,9 @@ static void verify_block(const struct verifier *v, const struct ir_block *block)
 
 void ir_verify(const struct ir_kernel *kernel, const char *after_pass)
 {
-    bool *is_defined = NEW_ARRAY(kernel->scratch, bool, (size_t)kernel->body->node_count);
-    verify_block(&(struct verifier){kernel, after_pass, is_defined}, &kernel->body->root);
+    const struct ir_body *body = kernel->body;
+    struct verifier v = {
+        kernel, after_pass, NEW_ARRAY(kernel->scratch, bool, (size_t)body->node_count),
+        NEW_ARRAY(kernel->scratch, const struct ir_block *, (size_t)body->depth + 1)};
+    verify_block(&v, &body->root);
 }

@@ -35,7 +35,7 @@ static void spread_to_slots(struct spreader *s, const struct ir_node *owner,
     }
 }
 
-static void spread_control(struct spreader *s, const struct ir_node *node)
+static void spread_into(struct spreader *s, const struct ir_node *node)
 {
     const struct ir_node *counter = node->control->counter;
     if (node->kind == IR_IF)
@@ -46,8 +46,24 @@ static void spread_control(struct spreader *s, const struct ir_node *node)
         add(s, node, sources_of(s, ir_loop_range(node), 3));
         add(s, counter, s->on[node->id] | ON_COUNTER | (counter == s->marked ? ON_MARKED : 0));
     }
-    for (int region = 0; region < ir_region_count(node); region++)
-        spread_to_slots(s, node, node->control->regions[region].yields);
+}
+
+static void spread_through(struct spreader *s, const struct ir_block *block);
+
+/* Each loop settles before what follows it is seen, so that a long body takes one sweep. */
+static void spread_control(struct spreader *s, const struct ir_node *node)
+{
+    bool had_changed = s->has_changed;
+    do {
+        s->has_changed = false;
+        spread_into(s, node);
+        for (int region = 0; region < ir_region_count(node); region++) {
+            spread_through(s, &node->control->regions[region]);
+            spread_to_slots(s, node, node->control->regions[region].yields);
+        }
+        had_changed |= s->has_changed;
+    } while (s->has_changed && node->kind == IR_LOOP);
+    s->has_changed = had_changed;
 }
 
 static unsigned own_sources(const struct ir_node *node)
@@ -72,15 +88,17 @@ static void spread(struct spreader *s, const struct ir_node *node)
     }
 }
 
+static void spread_through(struct spreader *s, const struct ir_block *block)
+{
+    IR_EACH (node, block)
+        spread(s, node);
+}
+
 const unsigned *find_dependences(const struct ir_kernel *kernel, const struct ir_node *marked)
 {
     struct spreader s = {NEW_ARRAY(kernel->scratch, unsigned, (size_t)kernel->body->node_count),
                          marked};
-    do {
-        s.has_changed = false;
-        IR_WALK (node, &kernel->body->root)
-            spread(&s, node);
-    } while (s.has_changed);
+    spread_through(&s, &kernel->body->root);
     return s.on;
 }
 

@@ -84,9 +84,9 @@ static int64_t block_size(const struct unroller *u, const struct ir_block *block
          node = node->next) {
         const struct ir_node *counter = node->kind == IR_LOOP ? node->control->counter : NULL;
         int64_t copies = 1;
-        if (counter && u->is_wanted[counter->id])
-            copies = ir_trip_count(ir_loop_range(node)) < 0 ? usual_trips
-                                                            : ir_trip_count(ir_loop_range(node));
+        int64_t trips = counter ? ir_trip_count(ir_loop_range(node)) : -1;
+        if (counter && (u->is_wanted[counter->id] || (node->control->wants_unroll && trips >= 0)))
+            copies = trips < 0 ? usual_trips : trips;
         size += own_size(node);
         for (int region = 0; region < ir_region_count(node); region++)
             size += (copies > LARGEST_SIZE ? 1 : copies) *
