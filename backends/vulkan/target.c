@@ -375,6 +375,7 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
                          "gl_WorkGroupID.z"},
         .branch_hint = "[[dont_flatten]] ",
         .numbers_lines_only = true,
+        .limits_nesting = true,
         .declares_local_outside = true,
     };
     out->target = (struct target){

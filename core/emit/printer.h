@@ -18,7 +18,8 @@ struct printer {
     struct location next_line; /* where the compiler takes the body's next line to be */
     int indent;
     bool has_one_barrier;
-    struct text variables; /* declared before the body: blocks, and with one barrier, all */
+    bool declares_early;   /* since some values are used outside the braces that make them */
+    struct text variables; /* declared before the body: blocks, and if `declares_early`, all */
 };
 
 /* One use of a spelling. */

@@ -6,7 +6,8 @@
 
 enum {
     DEEPEST_EXPRESSION = 4,
-    DEEPEST_INDENT = 24
+    DEEPEST_INDENT = 24,
+    DEEPEST_BRANCH = 64 /* where nesting is limited; loops add more */
 };
 
 void print_line_mark(struct printer *p, struct text *out, struct location at, bool names_file)
@@ -42,7 +43,7 @@ PRINTF_LIKE(2, 3) static void print_line(struct printer *p, const char *format, 
 static const char *introduce(struct printer *p, const char *qualifier, const struct ir_node *value)
 {
     const char *type = type_spelling(p, value->type, value->lanes), *name = value_text(p, value);
-    if (!p->has_one_barrier)
+    if (!p->declares_early)
         return arena_format(p->arena, "%s%s %s", qualifier, type, name);
     text_format(&p->variables, "    %s %s;\n", type, name);
     return name;
@@ -98,12 +99,42 @@ static bool is_empty(const struct ir_block *region)
     return !region->first;
 }
 
+static bool is_flat(const struct printer *p, const struct ir_node *node)
+{
+    return p->dialect->limits_nesting && node->kind == IR_IF &&
+           node->block->depth >= DEEPEST_BRANCH;
+}
+
+/* A deep `if` adds no braces. Its pieces, and those of the branches in it, follow one another, and
+ * each runs unless `skipping` holds the number of an `if` that is passing over it. */
+static void print_flat_if(struct printer *p, const struct ir_node *node, const char *condition)
+{
+    static const char resume[] = "if (skipping == 0) {";
+    bool is_outermost = !is_flat(p, node->block->owner);
+    int id = node->id + 1;
+    print_line(p, "if (!(%s)) skipping = %d;", condition, id);
+    print_line(p, "%s%s", is_outermost ? "" : "} ", resume);
+    print_region(p, &node->control->regions[0], node->control->results);
+    if (!is_empty(&node->control->regions[1])) {
+        print_line(p, "} if (skipping == 0 || skipping == %d) skipping ^= %d;", id, id);
+        print_line(p, "%s", resume);
+        print_region(p, &node->control->regions[1], node->control->results);
+    }
+    print_line(p, "} if (skipping == %d) skipping = 0;", id);
+    if (!is_outermost)
+        print_line(p, "%s", resume);
+}
+
 static void print_if(struct printer *p, const struct ir_node *node)
 {
     const struct ir_control *control = node->control;
     for (int slot = 0; slot < control->slot_count; slot++)
         declare(p, "", control->results[slot], zero_text(p, control->results[slot]));
     const char *condition = value_text(p, node->operands[0]);
+    if (is_flat(p, node)) {
+        print_flat_if(p, node, condition);
+        return;
+    }
     print_line(p, control->is_rare ? "%sif (weft_rarely(%s)) {" : "%sif (%s) {",
                p->dialect->branch_hint ? p->dialect->branch_hint : "", condition);
     print_region(p, &control->regions[0], control->results);
@@ -262,6 +293,10 @@ void print_body(struct printer *p)
     p->indent = 1;
     p->has_one_barrier =
         p->dialect->needs_one_barrier && has_nested_barrier(&p->kernel->body->root);
+    bool is_deep = p->dialect->limits_nesting && p->kernel->body->depth > DEEPEST_BRANCH;
+    p->declares_early = p->has_one_barrier || is_deep;
+    if (is_deep)
+        text_add(&p->variables, "    int skipping = 0;\n");
     if (p->has_one_barrier)
         print_around_one_barrier(p);
     else

@@ -4,6 +4,12 @@
 
 #define JUMP_SET(jump) (1U << (jump))
 
+enum {
+    MAX_BRANCH_DEPTH = 2048,
+    /* Loops cannot be printed without braces, which some backends' compilers limit. */
+    MAX_LOOP_DEPTH = 64
+};
+
 static const unsigned leaving_jumps = JUMP_SET(JUMP_BREAK) | JUMP_SET(JUMP_RETURN);
 
 const struct ir_array *new_flag(struct lowering *l, const char *name)
@@ -125,6 +131,10 @@ static void exit_unless(struct lowering *l, const struct expr *condition)
 static unsigned lower_loop(struct lowering *l, const struct stmt *stmt)
 {
     struct activation outer = l->call;
+    if (++l->loop_depth > MAX_LOOP_DEPTH)
+        fail_at(l->b->arena, stmt->at,
+                "loops are nested more than %d deep here, counting those around each call",
+                MAX_LOOP_DEPTH);
     ir_begin_loop(l->b, NULL, 0, NULL)->wants_unroll = stmt->unroll;
     exit_unless(l, stmt->tests_last ? NULL : stmt->value);
     l->call.loop_body = l->b->block;
@@ -136,6 +146,7 @@ static unsigned lower_loop(struct lowering *l, const struct stmt *stmt)
         lower_statement(l, stmt->step);
     exit_unless(l, stmt->tests_last ? stmt->value : NULL);
     ir_end_loop(l->b, NULL);
+    l->loop_depth--;
     l->call = outer;
     return jumps & JUMP_SET(JUMP_RETURN);
 }
@@ -230,6 +241,11 @@ static unsigned lower_jump(struct lowering *l, enum jump jump, const struct expr
 unsigned lower_statement(struct lowering *l, const struct stmt *stmt)
 {
     move_to(l, stmt->at);
+    if (l->b->block->depth > MAX_BRANCH_DEPTH)
+        fail_at(l->b->arena, stmt->at,
+                "this is nested in more than %d conditions, counting each earlier 'else if', "
+                "'return' and 'continue'; use a switch or a table, or split the function",
+                MAX_BRANCH_DEPTH);
     switch (stmt->kind) {
     case STMT_BLOCK:
         return lower_block(l, stmt);

@@ -58,6 +58,7 @@ struct lowering {
     struct activation call;
     const struct binding *old_value; /* of the assignment being lowered */
     bool is_library;
+    int loop_depth;
     const struct storage *buffers[MAX_KERNEL_PARAMS]; /* the kernel's, by parameter */
 };
 
