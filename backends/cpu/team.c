@@ -7,8 +7,12 @@
 #include "backends/cpu/team.h"
 
 #include "backends/cpu/float_mode.h"
+#include "runtime/process.h"
+#include "runtime/ranks.h"
 
+#include <limits.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
@@ -96,8 +100,9 @@ static void run_shared(void *context)
 {
     const struct job *job = context;
     struct schedule schedule;
-    divide(job, team_size(), &schedule);
-#pragma omp parallel default(none) shared(job, schedule)
+    int threads = team_size();
+    divide(job, threads, &schedule);
+#pragma omp parallel num_threads(threads) default(none) shared(job, schedule)
     {
         int own = omp_get_thread_num();
         bool has_buffers = !job->thread_count || own < job->thread_count;
@@ -158,7 +163,18 @@ void team_free(struct team *team)
     deputy_free(team->deputy);
 }
 
+static int most_threads;
+
+/* OpenMP's default is a thread for each processor that the process may run on. Ranks that share
+ * those would each wait, spinning, for threads that the others keep from running. */
+static void find_most_threads(void)
+{
+    most_threads = environment_text("OMP_NUM_THREADS") ? INT_MAX : processors_for_rank();
+}
+
 int team_size(void)
 {
-    return omp_get_max_threads();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_most_threads);
+    return (int)smaller(omp_get_max_threads(), most_threads);
 }

@@ -125,7 +125,8 @@ static weft_status add_named(struct choices *choices, char *item)
         return error_set(WEFT_ERROR_ARGUMENT,
                          "\"%s:%s\" names no device; write its number, as in %s:0", name, number,
                          name);
-    return add_choice(choices, (struct choice){row, (int)strtol(number, NULL, 10)});
+    return add_choice(choices,
+                      (struct choice){row, (int)strtol(number, NULL, 10), .is_numbered = item});
 }
 
 weft_status choices_parse(const char *spec, struct choices *out)

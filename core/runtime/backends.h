@@ -27,6 +27,7 @@ struct choice {
     const struct backend_row *row;
     int index;
     bool needs_gpu;
+    bool is_numbered; /* else the process's local rank decides `index` */
 };
 
 /* The devices to try, in order. */

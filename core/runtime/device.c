@@ -5,6 +5,7 @@
 #include "runtime/formulas.h"
 #include "runtime/module.h"
 #include "runtime/process.h"
+#include "runtime/ranks.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -40,12 +41,17 @@ void device_release(weft_device *device)
     free(device);
 }
 
-static weft_status check_index(const struct choice *choice)
+static weft_status settle_index(struct choice *choice, const struct local_rank *rank, bool verbose)
 {
     const char *name = choice->row->name;
     int count;
     if (backend_check_present(choice->row) || choice->row->backend->count_devices(&count))
         return error_status();
+    if (!choice->is_numbered && rank->variable) {
+        choice->index = device_for_rank(choice->row, count, rank->number);
+        say(verbose, "%s=%d picks %s:%d, of %d device%s", rank->variable, rank->number, name,
+            choice->index, count, plural(count));
+    }
     if (choice->index < count)
         return WEFT_OK;
     return error_set(WEFT_ERROR_ARGUMENT, "there is no %s:%d: %s has %d device%s, numbered from 0",
@@ -120,23 +126,34 @@ static weft_status finish_opening(weft_device *device, const struct choice *choi
     return status;
 }
 
-static weft_status start(weft_device *device, const struct choice *choice)
+static weft_status start(weft_device *device, struct choice *choice, const struct local_rank *rank)
 {
     if (choice->needs_gpu && choice->row->has_software_drivers && !may_have_gpu())
         return error_set(WEFT_ERROR_SYSTEM, "/dev has no GPU's device file");
-    if (check_index(choice) ||
+    if (settle_index(choice, rank, device->verbose) ||
         choice->row->backend->open(choice->index, &device->native, &device->info))
         return error_status();
     return finish_opening(device, choice);
 }
 
-/* If none starts, the error gives every reason, one to a line. */
-static weft_status start_first(weft_device *device, const struct choices *choices)
+static bool are_all_numbered(const struct choices *choices)
 {
+    for (int i = 0; i < choices->count; i++)
+        if (!choices->items[i].is_numbered)
+            return false;
+    return true;
+}
+
+/* If none starts, the error gives every reason, one to a line. */
+static weft_status start_first(weft_device *device, struct choices *choices)
+{
+    struct local_rank rank = {0};
+    if (!are_all_numbered(choices) && local_rank_read(&rank))
+        return error_status();
     struct saved_error reasons = {WEFT_OK};
-    for (const struct choice *choice = choices->items; choice < choices->items + choices->count;
+    for (struct choice *choice = choices->items; choice < choices->items + choices->count;
          choice++) {
-        reasons.status = start(device, choice);
+        reasons.status = start(device, choice, &rank);
         if (!reasons.status)
             return WEFT_OK;
         say(device->verbose, "passed over %s: %s", choice->row->name, error_message());

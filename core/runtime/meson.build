@@ -29,6 +29,7 @@ weft_sources += files(
   'pool.c',
   'prebuilt.c',
   'process.c',
+  'ranks.c',
   'recording.c',
   'report.c',
   'resolve.c',

@@ -80,7 +80,8 @@ WEFT_API const char *weft_error(void);
 /* `spec` is a backend with an optional device ("cpu", "cuda:1"), a list to try in order
  * ("cuda,cpu"), or "auto": a GPU if there is one, else the CPU. NULL means the value of
  * WEFT_BACKEND, or "auto" if that is unset. The backends are "cuda", "vulkan", "opencl", "cpu", and
- * "check", an interpreter for debugging. */
+ * "check", an interpreter for debugging. With no device's number it is 0, but the ranks that mpirun
+ * or srun starts on one node take the devices in turn. */
 WEFT_API weft_device *weft_open(const char *spec);
 /* Waits for queued work, and prints what it printed. To learn of its faults, call weft_wait(). */
 WEFT_API void weft_close(weft_device *device);
