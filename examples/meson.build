@@ -52,6 +52,25 @@ tiles_example = executable(
   dependencies: [weft_dep, cc.find_library('m')],
 )
 
+mpi_dep = dependency('mpi', language: 'c', required: false, include_type: 'system')
+if mpi_dep.found()
+  configure_file(input: 'diffusion/diffusion.weft', output: '@PLAINNAME@', copy: true)
+  diffusion_example = executable(
+    'diffusion',
+    'diffusion/block.c',
+    'diffusion/check.c',
+    'diffusion/grid.c',
+    'diffusion/halo.c',
+    'diffusion/heat.c',
+    'diffusion/main.c',
+    'diffusion/options.c',
+    link_with: example_support,
+    dependencies: [weft_dep, mpi_dep],
+  )
+else
+  message('Leaving out the example diffusion, which needs MPI (libopenmpi-dev).')
+endif
+
 stb_dep = dependency('stb', static: true, required: false)
 picture_examples = {}
 if stb_dep.found()

@@ -72,7 +72,7 @@ void show_progress(const char *format, ...)
     va_end(args);
 }
 
-struct workspace workspace_open(const char *file_name)
+struct workspace workspace_open_quietly(const char *file_name)
 {
     char program[PATH_MAX], path[2 * PATH_MAX];
     if (!realpath("/proc/self/exe", program))
@@ -83,8 +83,14 @@ struct workspace workspace_open(const char *file_name)
     weft_module *module = weft_load(device, path, NULL);
     if (!module)
         fail("%s", weft_error());
-    printf("%s: %s\n", weft_device_describe(device)->backend, weft_device_name(device));
     return (struct workspace){device, module};
+}
+
+struct workspace workspace_open(const char *file_name)
+{
+    struct workspace space = workspace_open_quietly(file_name);
+    printf("%s: %s\n", weft_device_describe(space.device)->backend, weft_device_name(space.device));
+    return space;
 }
 
 void workspace_close(struct workspace *space)

@@ -30,6 +30,8 @@ struct workspace {
 };
 
 /* Opens the device that WEFT_BACKEND chooses, and loads a file that lies beside this program. */
+struct workspace workspace_open_quietly(const char *file_name);
+/* The same, and prints which device it is. */
 struct workspace workspace_open(const char *file_name);
 void workspace_close(struct workspace *space);
 
