@@ -41,6 +41,8 @@ subdir('python')
 subdir('random')
 subdir('tutorial')
 subdir('examples')
+subdir('mpi')
+subdir('abi')
 
 test('example', matmul_example, env: test_env, suite: 'downstream', timeout: test_timeout)
 

@@ -4,6 +4,8 @@
 opencl_packages=(opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd)
 vulkan_packages=(libvulkan-dev libshaderc-dev glslang-dev spirv-tools mesa-vulkan-drivers)
 vulkan_test_packages=(glslc vulkan-validationlayers)
+# For the diffusion example; the library itself needs no MPI.
+mpi_packages=(libopenmpi-dev openmpi-bin)
 
 is_installed() {
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
@@ -69,10 +71,12 @@ install_optional() {
     fi
 }
 
-# The backends whose tests must not be skipped, since all that they need is installed.
+# The backends and tools whose tests must not be skipped, since all that they need is installed.
 installed_backends() {
     local names=check
     ! are_installed "${opencl_packages[@]}" || names+=' opencl'
     ! are_installed "${vulkan_packages[@]}" "${vulkan_test_packages[@]}" || names+=' vulkan'
+    ! are_installed "${mpi_packages[@]}" || names+=' mpi'
+    ! are_installed abigail-tools || names+=' abi'
     echo "$names"
 }

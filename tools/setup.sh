@@ -49,6 +49,7 @@ test)
     install_packages "${build_packages[@]}" "${test_packages[@]}"
     install_backends "${vulkan_test_packages[@]}"
     install_examples
+    install_optional 'the diffusion example' "${mpi_packages[@]}"
     configure -Dtests=enabled "${@:2}"
     WEFT_TEST_REQUIRE=${WEFT_TEST_REQUIRE-$(installed_backends)} python3 tests/run.py build
     ;;
