@@ -103,7 +103,7 @@ def main(weft: str, backends: list[str]) -> None:
             cells = [backend, kind.__name__.replace("_", " ")]
             for base, less, more in zip(fixed, short, long, strict=True):
                 growth = (more - base) / (less - base)
-                cells += [f"{less - base:.3f} s", f"{more - base:.2f} s", f"{growth:.0f}×"]
+                cells += [f"{less - base:.3f} s", f"{more - base:.2f} s", f"{growth:.0f}x"]
             print("| " + " | ".join(cells) + " |", flush=True)
 
 

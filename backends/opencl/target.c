@@ -195,7 +195,7 @@ void opencl_target_make(struct opencl_target *out, struct opencl_abilities abili
     *tables = c_family_spellings;
     out->dialect.spellings = out->spellings;
     /* PoCL copies all that follows a barrier that may be skipped, and can get the copies wrong. */
-    out->dialect.limits_nesting = true;
+    out->dialect.deep_branches = DEEP_BY_GOTO;
     out->dialect.needs_one_barrier = abilities.is_pocl && abilities.is_cpu;
     unsigned missing_atomics = abilities.has_int64_atomics ? 0 : WORDS_64 | SCALAR_SET(F64);
     out->target = (struct target){

@@ -375,7 +375,7 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
                          "gl_WorkGroupID.z"},
         .branch_hint = "[[dont_flatten]] ",
         .numbers_lines_only = true,
-        .limits_nesting = true,
+        .deep_branches = DEEP_BY_FLAG,
         .declares_local_outside = true,
     };
     out->target = (struct target){

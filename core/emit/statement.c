@@ -7,7 +7,7 @@
 enum {
     DEEPEST_EXPRESSION = 4,
     DEEPEST_INDENT = 24,
-    DEEPEST_BRANCH = 64 /* where nesting is limited; loops add more */
+    DEEPEST_BRANCH = 64 /* in braces, where those are limited; loops add more */
 };
 
 void print_line_mark(struct printer *p, struct text *out, struct location at, bool names_file)
@@ -101,13 +101,22 @@ static bool is_empty(const struct ir_block *region)
 
 static bool is_flat(const struct printer *p, const struct ir_node *node)
 {
-    return p->dialect->limits_nesting && node->kind == IR_IF &&
+    return p->dialect->deep_branches != DEEP_BY_BRACES && node->kind == IR_IF &&
            node->block->depth >= DEEPEST_BRANCH;
 }
 
-/* A deep `if` adds no braces. Its pieces, and those of the branches in it, follow one another, and
- * each runs unless `skipping` holds the number of an `if` that is passing over it. */
-static void print_flat_if(struct printer *p, const struct ir_node *node, const char *condition)
+static void print_if_by_goto(struct printer *p, const struct ir_node *node, const char *condition)
+{
+    print_line(p, "if (!(%s)) goto else_%d;", condition, node->id);
+    print_region(p, &node->control->regions[0], node->control->results);
+    print_line(p, "goto end_%d; else_%d:;", node->id, node->id);
+    print_region(p, &node->control->regions[1], node->control->results);
+    print_line(p, "end_%d:;", node->id);
+}
+
+/* Its pieces, and those of the branches in it, follow one another. Each runs unless `skipping`
+ * holds the number of an `if` that is passing over it. */
+static void print_if_by_flag(struct printer *p, const struct ir_node *node, const char *condition)
 {
     static const char resume[] = "if (skipping == 0) {";
     bool is_outermost = !is_flat(p, node->block->owner);
@@ -132,7 +141,8 @@ static void print_if(struct printer *p, const struct ir_node *node)
         declare(p, "", control->results[slot], zero_text(p, control->results[slot]));
     const char *condition = value_text(p, node->operands[0]);
     if (is_flat(p, node)) {
-        print_flat_if(p, node, condition);
+        (p->dialect->deep_branches == DEEP_BY_GOTO ? print_if_by_goto
+                                                   : print_if_by_flag)(p, node, condition);
         return;
     }
     print_line(p, control->is_rare ? "%sif (weft_rarely(%s)) {" : "%sif (%s) {",
@@ -293,9 +303,10 @@ void print_body(struct printer *p)
     p->indent = 1;
     p->has_one_barrier =
         p->dialect->needs_one_barrier && has_nested_barrier(&p->kernel->body->root);
-    bool is_deep = p->dialect->limits_nesting && p->kernel->body->depth > DEEPEST_BRANCH;
-    p->declares_early = p->has_one_barrier || is_deep;
-    if (is_deep)
+    bool has_flag =
+        p->dialect->deep_branches == DEEP_BY_FLAG && p->kernel->body->depth > DEEPEST_BRANCH;
+    p->declares_early = p->has_one_barrier || has_flag;
+    if (has_flag)
         text_add(&p->variables, "    int skipping = 0;\n");
     if (p->has_one_barrier)
         print_around_one_barrier(p);

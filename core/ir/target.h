@@ -53,7 +53,12 @@ struct dialect {
     /* Its compiler mistakes barriers under branches and loops, so all become one (see statement.c).
      */
     bool needs_one_barrier;
-    bool limits_nesting; /* its compilers take as few as 256 levels of braces */
+    /* OpenCL's compilers take 256 levels of braces, and shaderc under 1,000. */
+    enum {
+        DEEP_BY_BRACES,
+        DEEP_BY_GOTO,
+        DEEP_BY_FLAG
+    } deep_branches;
     /* A mask has one bit for each lane. If not, it is a full vector of integers, 0 or -1. */
     bool has_bit_masks;
     const char *name; /* as in @native(name) */

@@ -8,18 +8,15 @@ from pathlib import Path
 
 import pytest
 
-NAMES = (
-    """
+NAMES = f"""
     kernel global local constant private read_only image2d_t sampler_t float4 uchar16 ulong event_t
     get_global_id barrier fma as_float cl_khr_fp64 CLK_LOCAL_MEM_FENCE __kernel __attribute__
     gl_Position gl_GlobalInvocationID gl_ GL_core_profile main in out inout uniform buffer shared
     layout vec3 mat4 precise input output filter common texture mix a__b __LINE
     threadIdx blockDim __global__ __shared__ dim3 class new this template namespace operator and
     asm linux unix errno NULL EOF stdin _ __ _0 v v_1 x_a0 args arguments skipping resume wait
-    log_counts buffer0 f32x16 mask16 returned broke
+    log_counts buffer0 f32x16 mask16 returned broke else_1 end_1 {"n" * 2000}
 """.split()
-    + ["n" * 2000]
-)
 
 TEXTS = [
     'quote"d',

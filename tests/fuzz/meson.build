@@ -23,3 +23,12 @@ foreach name, takes_source : {'source': true, 'emit': true, 'npy': false, 'cache
     build_by_default: false,
   )
 endforeach
+
+test(
+  'fuzz downstream',
+  find_program('downstream.sh'),
+  args: [meson.project_build_root(), meson.current_source_dir() / 'inputs' / 'emit'],
+  env: test_variables + {'WEFT_TEST_EVERY_REWRITE': '1'},
+  suite: ['fuzz', 'downstream'],
+  timeout: test_timeout,
+)
