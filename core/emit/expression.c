@@ -57,7 +57,7 @@ const char *zero_text(struct printer *p, const struct ir_node *like)
     return like->lanes > 1 ? "{0}" : literal_text(p, (struct constant){like->type, 0});
 }
 
-const char *name_text(struct printer *p, const struct ir_node *value)
+static const char *name_text(struct printer *p, const struct ir_node *value)
 {
     return arena_format(p->arena, "%s_%d", ir_identifier(p->arena, value->name), value->id);
 }
@@ -192,6 +192,8 @@ static void add_address(struct printer *p, struct phrase *phrase, const struct i
     const struct ir_node *offset = access->operands[access->operand_count - 1];
     bool is_local = access->array->space == SPACE_LOCAL;
     const char *pointer = spell_plain(p, "pointer", access->type, 0, NULL);
+    if (access->kind == IR_LOAD && access->lanes > 1) /* a table is const */
+        pointer = arena_format(p->arena, "const %s", pointer);
     const char *base = array_text(p, access->array);
     if (offset->lanes == 1) {
         const char *parts[] = {base, operand_text(p, offset)};

@@ -52,7 +52,6 @@ const char *spell_by_lanes(struct printer *p, const struct phrase *phrase,
 /* expression.c */
 const char *literal_text(struct printer *p, struct constant value);
 const char *zero_text(struct printer *p, const struct ir_node *like);
-const char *name_text(struct printer *p, const struct ir_node *value);
 const char *array_text(struct printer *p, const struct ir_array *array);
 const char *field_text(struct printer *p, const struct field *field);
 /* What stands for the value as a whole expression, and as an operand. */

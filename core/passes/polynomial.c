@@ -5,7 +5,8 @@
 /* Keeps sums of coefficients, and their products with small numbers, far from overflow. */
 static const wide_int largest_coefficient = (wide_int)1 << 100;
 
-bool atom_is_later(const struct ir_node *a, const struct ir_node *b)
+/* An atom's bounds can only involve earlier atoms. */
+static bool atom_is_later(const struct ir_node *a, const struct ir_node *b)
 {
     return a->is_uniform != b->is_uniform ? b->is_uniform : a->id > b->id;
 }

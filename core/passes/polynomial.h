@@ -22,9 +22,6 @@ struct polynomial {
     struct term terms[MAX_TERMS];
 };
 
-/* Whether `a` comes after `b`. An atom's bounds can only involve earlier atoms. */
-bool atom_is_later(const struct ir_node *a, const struct ir_node *b);
-
 struct polynomial poly_constant(wide_int value);
 struct polynomial poly_atom(const struct ir_node *atom);
 /* a + scale * b */

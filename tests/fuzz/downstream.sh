@@ -11,7 +11,7 @@ cd "$sources"
 
 compile() {
     case $1 in
-    *.cpu) cc -xc -std=gnu11 -march=native -Wno-psabi -Werror=implicit-function-declaration -fsyntax-only "$1" ;;
+    *.cpu) cc -xc -std=gnu11 -march=native -Wno-psabi -Werror -fsyntax-only "$1" ;;
     *.cuda) "$build/tests/nvrtc/compile" "$1" >"$1.log" ;;
     *.opencl) clang -xcl -cl-std=CL1.2 -w -fsyntax-only "$1" ;;
     *.vulkan) glslc -fshader-stage=compute --target-env=vulkan1.2 -o /dev/null "$1" ;;
