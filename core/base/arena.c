@@ -2,6 +2,7 @@
 
 #include "base/sanitizers.h"
 
+#include <setjmp.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,23 +27,26 @@ struct arena_chunk {
     max_align_t data[];
 };
 
+static _Thread_local jmp_buf *innermost_exit;
+
 weft_status arena_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
 {
     jmp_buf exit;
-    jmp_buf *outer = arena->exit;
-    arena->exit = &exit;
+    jmp_buf *outer = innermost_exit;
+    innermost_exit = &exit;
     if (setjmp(exit)) {
-        arena->exit = outer;
+        innermost_exit = outer;
         return error_status();
     }
     work(arena, context);
-    arena->exit = outer;
+    innermost_exit = outer;
     return WEFT_OK;
 }
 
 void arena_leave(struct arena *arena)
 {
-    longjmp(*arena->exit, 1);
+    (void)arena;
+    longjmp(*innermost_exit, 1);
 }
 
 void arena_fail(struct arena *arena, weft_status status, const char *format, ...)
@@ -61,7 +65,7 @@ void arena_free(struct arena *arena)
         free(arena->chunks);
         arena->chunks = older;
     }
-    *arena = (struct arena){.exit = arena->exit};
+    *arena = (struct arena){0};
 }
 
 static char *add_chunk(struct arena *arena, size_t bytes)

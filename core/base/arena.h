@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 
-#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,10 +14,11 @@ struct arena {
     struct arena_chunk *chunks;
     char *next, *end;
     size_t total;
-    jmp_buf *exit;
 };
 
-/* Runs `work`, and gives the status of the arena_fail() that ended it, if one did. May nest. */
+/* Runs `work`, and gives the status of the arena_fail() that ended it, if one did. May nest: a
+ * failure ends the thread's innermost, whatever its arena, so that none is left without its
+ * clean-up. */
 weft_status arena_try(struct arena *arena, void (*work)(struct arena *, void *), void *context);
 _Noreturn void arena_fail(struct arena *arena, weft_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -428,7 +428,6 @@ static struct token take_token(struct preprocessor *pp, struct lexeme *next)
 static void make_tokens(struct arena *arena, void *context)
 {
     struct preprocessor *pp = context;
-    pp->scratch->exit = arena->exit;
     pp->expander = (struct expander){pp->scratch, read_source, pp};
     for (const char *const *define = pp->options.defines; define && *define; define++)
         define_option(pp, *define);

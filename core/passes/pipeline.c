@@ -117,7 +117,6 @@ static void compile(struct arena *arena, void *context)
 {
     struct compilation *c = context;
     struct ir_kernel *kernel = &c->kernel;
-    c->scratch[0].exit = c->scratch[1].exit = arena->exit;
     lower_kernel(kernel, c->request->signature, c->request->child);
     ir_verify(kernel, "lower_kernel");
     if (ir_is_grouped(kernel)) {
