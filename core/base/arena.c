@@ -136,7 +136,8 @@ void *vec_make_room(struct arena *arena, void *items, int count, int *capacity, 
         return items;
     if (count > INT32_MAX / 2)
         arena_fail(arena, WEFT_ERROR_MEMORY, "out of host memory: a list of %d items", count);
-    *capacity = count ? 2 * count : 4;
-    void *larger = arena_alloc(arena, (size_t)*capacity, size);
+    int room = count ? 2 * count : 4;
+    void *larger = arena_alloc(arena, (size_t)room, size);
+    *capacity = room; /* only now, since the list may outlive a failure */
     return count ? memcpy(larger, items, (size_t)count * size) : larger;
 }

@@ -6,9 +6,9 @@
 static char *make_room(struct text *text, size_t more)
 {
     if (text->length + more >= text->capacity) {
-        text->capacity = 2 * (text->length + more) + 32;
-        char *larger = arena_alloc(text->arena, 1, text->capacity);
-        text->chars = memcpy(larger, text_string(text), text->length);
+        size_t room = 2 * (text->length + more) + 32;
+        text->chars = memcpy(arena_alloc(text->arena, 1, room), text_string(text), text->length);
+        text->capacity = room;
     }
     return text->chars + text->length;
 }

@@ -27,33 +27,40 @@ struct weft_recording {
     } sequences[MAX_STREAMS];
 };
 
-static bool is_new(weft_recording *recording, const void *key, size_t size)
+static bool is_known(const weft_recording *recording, const void *key, size_t size)
 {
-    if (map_get(&recording->known, key, size))
-        return false;
+    return map_get(&recording->known, key, size) != NULL;
+}
+
+/* Comes last: if memory runs out before, an item is at worst kept twice, and never not at all. */
+static void make_known(weft_recording *recording, const void *key, size_t size)
+{
     map_put(&recording->arena, &recording->known, key, size, recording);
-    return true;
 }
 
 static void keep_reach(weft_recording *recording, struct reach reach)
 {
     int64_t key[] = {(intptr_t)reach.storage, reach.first_byte, reach.end_byte, reach.writes};
-    if (!is_new(recording, key, sizeof key))
+    if (is_known(recording, key, sizeof key))
         return;
     VEC_PUSH(&recording->arena, &recording->reaches, reach);
     reach.storage->references++;
+    make_known(recording, key, sizeof key);
 }
 
 static void keep_launch(weft_recording *recording, struct command *launch)
 {
     struct arena *arena = &recording->arena;
     const struct plan *plan = launch->variant->plan;
-    if (is_new(recording, &launch->module, sizeof(void *))) {
+    if (!is_known(recording, &launch->module, sizeof(void *))) {
         VEC_PUSH(arena, &recording->modules, launch->module);
         module_retain(launch->module);
+        make_known(recording, &launch->module, sizeof(void *));
     }
-    if (plan->uses_log && is_new(recording, &launch->variant, sizeof(void *)))
+    if (plan->uses_log && !is_known(recording, &launch->variant, sizeof(void *))) {
         VEC_PUSH(arena, &recording->logging_variants, launch->variant);
+        make_known(recording, &launch->variant, sizeof(void *));
+    }
     size_t used = offsetof(struct dispatch, arguments) + (size_t)plan->argument_bytes;
     struct dispatch *dispatch = arena_copy(arena, launch->dispatch, used);
     bool is_interpreted = !recording->device->backend->build;
