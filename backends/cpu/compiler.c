@@ -194,23 +194,37 @@ static bool redirect(posix_spawn_file_actions_t *actions, const char *output)
            !posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
 }
 
-/* Gives the status as waitpid() does, or 0 if the host took it. */
-static int run_program(struct arena *arena, const char **words, const char *output)
+/* The compiler's own temporary files then go where Weft's could, and are removed with them. */
+static const char **environment_for(struct arena *arena, const char *folder)
 {
+    word_list variables = {0};
+    VEC_PUSH(arena, &variables, arena_format(arena, "TMPDIR=%s", folder));
+    for (char **variable = environ; variable && *variable; variable++)
+        if (strncmp(*variable, "TMPDIR=", strlen("TMPDIR=")) != 0)
+            VEC_PUSH(arena, &variables, *variable);
+    VEC_PUSH(arena, &variables, NULL);
+    return variables.items;
+}
+
+/* Gives the status as waitpid() does, or 0 if the host took it. */
+static int run_program(struct arena *arena, const char **words, const char *folder,
+                       const char *output)
+{
+    char **variables = (char **)environment_for(arena, folder);
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_init(&attributes);
     posix_spawn_file_actions_init(&actions);
     reset_signals(&attributes);
     pid_t child = 0;
-    int error = redirect(&actions, output)
-                    ? posix_spawn(&child, words[0], &actions, &attributes, (char **)words, environ)
-                    : ENOMEM;
+    int error = redirect(&actions, output) ? posix_spawn(&child, words[0], &actions, &attributes,
+                                                         (char **)words, variables)
+                                           : ENOMEM;
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (error)
-        arena_fail(arena, WEFT_ERROR_SYSTEM, "cannot start the C compiler %s: %s", words[0],
-                   strerror(error));
+        arena_fail(arena, error == ENOMEM ? WEFT_ERROR_MEMORY : WEFT_ERROR_SYSTEM,
+                   "cannot start the C compiler %s: %s", words[0], strerror(error));
     int status = 0;
     return TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child ? status : 0;
 }
@@ -255,7 +269,7 @@ static struct outcome run_compiler(struct arena *arena, const char *folder,
     for (int i = 0; i < COUNT_OF(last_words); i++)
         VEC_PUSH(arena, &words, last_words[i]);
 
-    struct outcome outcome = {.status = run_program(arena, words.items, messages)};
+    struct outcome outcome = {.status = run_program(arena, words.items, folder, messages)};
     size_t length;
     outcome.messages = scratch_read(arena, messages, &length);
     const char *library = scratch_read(arena, output, &outcome.size);

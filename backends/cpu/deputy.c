@@ -3,6 +3,7 @@
 #include "backends/cpu/deputy.h"
 
 #include "backends/cpu/target.h"
+#include "runtime/files.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -60,12 +61,9 @@ static bool system_reports_fork(void)
     enum {
         FORKED_WITHOUT_EXEC = 0x40
     };
-    char line[256] = "";
-    FILE *file = fopen("/proc/self/stat", "re");
-    if (!file)
-        return false;
-    const char *field = fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
-    (void)fclose(file);
+    char line[256];
+    file_read_start("/proc/self/stat", line, sizeof line);
+    const char *field = strrchr(line, ')');
     for (int number = 2; field && number < 9; number++)
         field = strchr(field + 1, ' ');
     return field && strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC;

@@ -5,6 +5,7 @@
 #include "backends/cpu/loader.h"
 
 #include "backends/cpu/scratch.h"
+#include "runtime/files.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -39,7 +40,7 @@ static void *open_from_memory(const struct binary *binary, int *kept)
         return NULL;
     char path[64];
     (void)snprintf(path, sizeof path, "/proc/%s/fd/%d", process, file);
-    void *library = scratch_write_all(file, binary->bytes, binary->size) ? open_afresh(path) : NULL;
+    void *library = file_write_at(file, binary->bytes, binary->size, 0) ? open_afresh(path) : NULL;
     if (library && kept)
         *kept = file;
     else

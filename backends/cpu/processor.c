@@ -3,6 +3,7 @@
 #include "backends/cpu/processor.h"
 
 #include "base/arena.h"
+#include "runtime/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,12 +139,8 @@ weft_status processor_detect(struct processor *out)
  * up the slices of a last level that no core can use together. */
 int64_t processor_cache_bytes(int level)
 {
-    char path[64], kibibytes[32] = "";
+    char path[64], kibibytes[32];
     (void)snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", level);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    bool is_read = fgets(kibibytes, sizeof kibibytes, file) != NULL;
-    (void)fclose(file);
-    return is_read ? strtoll(kibibytes, NULL, 10) << 10 : 0;
+    file_read_start(path, kibibytes, sizeof kibibytes);
+    return strtoll(kibibytes, NULL, 10) << 10;
 }

@@ -2,6 +2,8 @@
  * can be fixed. Descriptors close on exec, since other threads may be starting programs. */
 #include "backends/cpu/scratch.h"
 
+#include "runtime/files.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -28,14 +30,16 @@ static bool make_folder(struct scratch *scratch, const char *parent)
     return mkdtemp(scratch->folder) != NULL;
 }
 
+/* Without opendir(), which needs memory. */
 static void remove_folder(const char *path)
 {
-    DIR *folder = opendir(path);
-    if (folder) {
-        for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        closedir(folder);
-    }
+    _Alignas(struct dirent64) char entries[1024];
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (ssize_t size; folder >= 0 && (size = getdents64(folder, entries, sizeof entries)) > 0;)
+        for (char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen)
+            unlinkat(folder, at + offsetof(struct dirent64, d_name), 0);
+    if (folder >= 0)
+        close(folder);
     rmdir(path);
 }
 
@@ -60,23 +64,12 @@ weft_status scratch_try(void (*work)(struct arena *, const char *folder, void *)
     return status;
 }
 
-bool scratch_write_all(int file, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(file, (const char *)bytes + done, size - done));
-        if (count <= 0)
-            return false;
-        done += (size_t)count;
-    }
-    return true;
-}
-
 const char *scratch_write(struct arena *arena, const char *folder, const char *name,
                           const void *bytes, size_t size)
 {
     const char *path = arena_format(arena, "%s/%s", folder, name);
     int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRWXU);
-    int error = file >= 0 && scratch_write_all(file, bytes, size) ? 0 : errno;
+    int error = file >= 0 && file_write_at(file, bytes, size, 0) ? 0 : errno;
     if (file >= 0 && close(file) != 0)
         error = errno;
     if (error)
@@ -90,9 +83,6 @@ char *scratch_read(struct arena *arena, const char *path, size_t *size)
     struct stat status;
     size_t expected = stat(path, &status) == 0 ? (size_t)status.st_size : 0;
     char *bytes = arena_alloc(arena, 1, expected + 1);
-    FILE *file = fopen(path, "rbe");
-    *size = file ? fread(bytes, 1, expected, file) : 0;
-    if (file)
-        (void)fclose(file);
+    *size = file_read_start(path, bytes, expected + 1);
     return bytes;
 }

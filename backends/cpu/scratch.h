@@ -7,9 +7,6 @@
 /* Runs `work` with a new arena and a new folder, then removes both, with the folder's files. */
 weft_status scratch_try(void (*work)(struct arena *, const char *folder, void *), void *context);
 
-/* False, with errno set, if not all was written. */
-bool scratch_write_all(int file, const void *bytes, size_t size);
-
 /* Makes a file, and gives its path. */
 const char *scratch_write(struct arena *arena, const char *folder, const char *name,
                           const void *bytes, size_t size);

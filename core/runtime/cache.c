@@ -2,6 +2,7 @@
 
 #include "runtime/build_id.h"
 #include "runtime/eviction.h"
+#include "runtime/files.h"
 #include "runtime/process.h"
 
 #include <errno.h>
@@ -80,10 +81,11 @@ static void make_folders(const char *folder)
         }
 }
 
-/* What is cached gets run, so it must be the user's own, and closed to those in `others`. */
-static bool is_trusted(const struct stat *status, mode_t others)
+/* What is cached gets run, so it must be the user's own. The group's bits also show what an
+ * access control list grants. */
+static bool is_trusted(const struct stat *status)
 {
-    return status->st_uid == geteuid() && !(status->st_mode & others);
+    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
 /* A descriptor, or -1. */
@@ -101,7 +103,7 @@ static int open_folder(const struct cache *cache)
         return -1;
     }
     struct stat status;
-    if (!fstat(folder, &status) && is_trusted(&status, S_IWOTH))
+    if (!fstat(folder, &status) && is_trusted(&status))
         return folder;
     say(cache->verbose, "not using the cache %s: other users can write to it", cache->folder);
     close(folder);
@@ -124,32 +126,36 @@ static struct trailer trailer_for(struct cache_key key, const struct binary *bin
     return (struct trailer){key, XXH3_128bits(binary->bytes, binary->size)};
 }
 
-static bool read_entry(FILE *file, struct cache_key key, struct binary *out)
+/* No damage may make Weft read a file of any size into memory. */
+static bool has_likely_size(const struct cache *cache, off_t bytes)
+{
+    return bytes > (off_t)sizeof(struct trailer) &&
+           (bytes <= cache->capacity || bytes <= DEFAULT_CAPACITY);
+}
+
+static bool read_entry(const struct cache *cache, int file, struct cache_key key,
+                       struct binary *out)
 {
     struct stat status;
     struct trailer found;
-    if (fstat(fileno(file), &status) || !is_trusted(&status, S_IWGRP | S_IWOTH) ||
-        status.st_size <= (off_t)sizeof found)
+    if (fstat(file, &status) || !S_ISREG(status.st_mode) || !is_trusted(&status) ||
+        !has_likely_size(cache, status.st_size))
         return false;
     out->size = (size_t)status.st_size - sizeof found;
+    if (!file_read_at(file, &found, sizeof found, (off_t)out->size) ||
+        memcmp(&found.key, &key, sizeof key) != 0)
+        return false;
     out->bytes = malloc(out->size);
-    if (out->bytes && fread(out->bytes, out->size, 1, file) &&
-        fread(&found, sizeof found, 1, file)) {
-        struct trailer expected = trailer_for(key, out);
-        if (!memcmp(&found, &expected, sizeof found))
-            return true;
-    }
+    if (out->bytes && file_read_at(file, out->bytes, out->size, 0) &&
+        XXH128_isEqual(found.checksum, trailer_for(key, out).checksum))
+        return true;
     free(out->bytes);
     return false;
 }
 
-static FILE *open_file(int folder, const char *name, int flags, const char *mode)
+static int open_file(int folder, const char *name, int flags)
 {
-    int descriptor = openat(folder, name, flags | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
-    if (descriptor >= 0 && !file)
-        close(descriptor);
-    return file;
+    return openat(folder, name, flags | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
 }
 
 bool cache_load(const struct cache *cache, struct cache_key key, struct binary *out)
@@ -159,27 +165,26 @@ bool cache_load(const struct cache *cache, struct cache_key key, struct binary *
         return false;
     char name[NAME_MAX];
     name_file(name, key, ENTRY_SUFFIX);
-    FILE *file = open_file(folder, name, O_RDONLY | O_NONBLOCK, "r");
+    int file = open_file(folder, name, O_RDONLY | O_NONBLOCK);
     close(folder);
-    if (!file)
+    if (file < 0)
         return false;
-    bool is_sound = read_entry(file, key, out);
+    bool is_sound = read_entry(cache, file, key, out);
     if (is_sound)
-        futimens(fileno(file), NULL);
+        futimens(file, NULL);
     else
         say(cache->verbose, "the cache entry %s is damaged, and will be rebuilt", name);
-    fclose(file);
+    close(file);
     return is_sound;
 }
 
-/* Unbuffered, so that a child of fork() has nothing of it to flush. */
-static bool write_entry(FILE *file, struct cache_key key, const struct binary *binary)
+/* Closes the file, which is where a network's disk may first say that it is full. */
+static bool write_entry(int file, struct cache_key key, const struct binary *binary)
 {
     struct trailer trailer = trailer_for(key, binary);
-    setvbuf(file, NULL, _IONBF, 0);
-    bool is_written =
-        fwrite(binary->bytes, binary->size, 1, file) && fwrite(&trailer, sizeof trailer, 1, file);
-    return !fclose(file) && is_written;
+    bool is_written = file_write_at(file, binary->bytes, binary->size, 0) &&
+                      file_write_at(file, &trailer, sizeof trailer, (off_t)binary->size);
+    return !close(file) && is_written;
 }
 
 static bool add_entry(int folder, struct cache_key key, const struct binary *binary)
@@ -187,8 +192,8 @@ static bool add_entry(int folder, struct cache_key key, const struct binary *bin
     char name[NAME_MAX], temporary[NAME_MAX];
     name_file(name, key, ENTRY_SUFFIX);
     name_file(temporary, (struct cache_key){key.high, (uint64_t)gettid()}, TEMPORARY_SUFFIX);
-    FILE *file = open_file(folder, temporary, O_WRONLY | O_CREAT | O_EXCL, "w");
-    if (!file)
+    int file = open_file(folder, temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (file < 0)
         return false;
     if (write_entry(file, key, binary) && !renameat(folder, temporary, folder, name))
         return true;

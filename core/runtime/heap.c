@@ -6,11 +6,11 @@
  * count, and refuses what cannot fit. */
 #include "runtime/heap.h"
 
+#include "runtime/files.h"
 #include "runtime/process.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -28,12 +28,8 @@ enum {
 static int64_t read_number(const char *path)
 {
     char line[32];
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    int64_t number = fgets(line, sizeof line, file) ? strtoll(line, NULL, 10) : 0;
-    (void)fclose(file);
-    return number;
+    file_read_start(path, line, sizeof line);
+    return strtoll(line, NULL, 10);
 }
 
 /* What the machine has, or less if a container limits it. */

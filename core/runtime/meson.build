@@ -14,6 +14,7 @@ weft_sources += files(
   'event.c',
   'eviction.c',
   'extents.c',
+  'files.c',
   'fill.c',
   'formulas.c',
   'handles.c',

@@ -1,5 +1,6 @@
 #include "runtime/trace_file.h"
 
+#include "runtime/files.h"
 #include "runtime/process.h"
 
 #include <errno.h>
@@ -78,22 +79,17 @@ void trace_file_format(const struct trace_file *file, struct text *out,
     text_add(out, "}");
 }
 
-static bool write_at(int descriptor, const char *bytes, size_t count, off_t offset)
-{
-    return TEMP_FAILURE_RETRY(pwrite(descriptor, bytes, count, offset)) == (ssize_t)count;
-}
-
 static bool append_locked(struct trace_file *file, const struct text *events)
 {
     off_t end = file->length + (off_t)events->length;
-    if (write_at(file->descriptor, events->chars, events->length, file->length) &&
-        write_at(file->descriptor, ENDING, strlen(ENDING), end)) {
+    if (file_write_at(file->descriptor, events->chars, events->length, file->length) &&
+        file_write_at(file->descriptor, ENDING, strlen(ENDING), end)) {
         file->length = end;
         return true;
     }
     int cause = errno;
     if (!ftruncate(file->descriptor, file->length))
-        write_at(file->descriptor, ENDING, strlen(ENDING), file->length);
+        file_write_at(file->descriptor, ENDING, strlen(ENDING), file->length);
     errno = cause;
     return false;
 }

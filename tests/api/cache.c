@@ -256,7 +256,8 @@ Test(cache, a_compile_holds_up_no_other_kernel, .timeout = 300)
 
     /* The compiler waits at a pipe, from when it is opened until it is closed. */
     cr_assert(!mkfifo(scratch_path("gate"), 0600));
-    setenv("BEFORE_CC", "cat \"$TMPDIR/gate\"", 1);
+    setenv("BEFORE_CC", "cat \"$GATE\"", 1);
+    setenv("GATE", scratch_path("gate"), 1);
     pthread_t thread;
     cr_assert(!pthread_create(&thread, NULL, launch_alone, weft_kernel_get(module, "slow")));
     int gate = open(scratch_path("gate"), O_WRONLY | O_CLOEXEC);
