@@ -4,12 +4,12 @@
 
 #include "backends/cpu/target.h"
 #include "runtime/files.h"
+#include "runtime/process.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -95,31 +95,24 @@ static void *serve(void *context)
     return NULL;
 }
 
-static int start_thread(struct deputy *deputy)
+static struct deputy *deputy_new(void)
 {
+    struct deputy *deputy = host_allocate(sizeof *deputy);
+    if (!deputy)
+        return NULL;
     deputy->process = getpid();
     sem_init(&deputy->asked, 0, 0);
     sem_init(&deputy->answered, 0, 0);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, DEPUTY_STACK_BYTES);
-    int error = pthread_create(&deputy->thread, &attributes, serve, deputy);
-    pthread_attr_destroy(&attributes);
-    return error;
+    if (!thread_start(&deputy->thread, DEPUTY_STACK_BYTES, serve, deputy, "to run kernels on"))
+        return deputy;
+    free(deputy);
+    return NULL;
 }
 
 weft_status deputy_run(struct deputy **deputy, void (*work)(void *), void *context)
 {
-    if (!*deputy) {
-        struct deputy *fresh = calloc(1, sizeof *fresh);
-        int error = fresh ? start_thread(fresh) : ENOMEM;
-        if (!fresh || error) {
-            free(fresh);
-            return error_set(WEFT_ERROR_SYSTEM, "cannot start a thread to run kernels on: %s",
-                             strerror(error));
-        }
-        *deputy = fresh;
-    }
+    if (!*deputy && !(*deputy = deputy_new()))
+        return error_status();
     (*deputy)->work = work;
     (*deputy)->context = context;
     sem_post(&(*deputy)->asked);

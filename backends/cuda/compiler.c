@@ -2,6 +2,8 @@
  * its own, and CUDA 13 dropped the oldest devices, so the version is chosen for the device. */
 #include "backends/cuda/compiler.h"
 
+#include "runtime/process.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -152,22 +154,22 @@ static weft_status fail(const struct nvrtc *nvrtc, nvrtcProgram program, nvrtcRe
 }
 
 /* The size of PTX counts its terminator, which the driver needs. */
-static nvrtcResult take_binary(const struct nvrtc *nvrtc, nvrtcProgram program, struct binary *out)
+static weft_status take_binary(const struct nvrtc *nvrtc, nvrtcProgram program, struct binary *out)
 {
     size_t size = 0;
     nvrtcResult result =
         (nvrtc->makes_ptx ? nvrtc->nvrtcGetPTXSize : nvrtc->nvrtcGetCUBINSize)(program, &size);
     if (result)
-        return result;
-    char *bytes = malloc(size);
+        return fail(nvrtc, program, result);
+    char *bytes = host_allocate(size);
     if (!bytes)
-        return NVRTC_ERROR_OUT_OF_MEMORY;
+        return WEFT_ERROR_MEMORY;
     result = (nvrtc->makes_ptx ? nvrtc->nvrtcGetPTX : nvrtc->nvrtcGetCUBIN)(program, bytes);
     if (result)
         free(bytes);
     else
         *out = (struct binary){bytes, size};
-    return result;
+    return result ? fail(nvrtc, program, result) : WEFT_OK;
 }
 
 weft_status nvrtc_build(const struct nvrtc *nvrtc, bool fastmath, const char *source,
@@ -180,9 +182,7 @@ weft_status nvrtc_build(const struct nvrtc *nvrtc, bool fastmath, const char *so
     const char *flags[MAX_FLAGS];
     int count = list_flags(nvrtc, fastmath, flags);
     result = nvrtc->nvrtcCompileProgram(program, count, flags);
-    if (!result)
-        result = take_binary(nvrtc, program, out);
-    weft_status status = result ? fail(nvrtc, program, result) : WEFT_OK;
+    weft_status status = result ? fail(nvrtc, program, result) : take_binary(nvrtc, program, out);
     nvrtc->nvrtcDestroyProgram(&program);
     return status;
 }

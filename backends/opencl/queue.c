@@ -2,9 +2,9 @@
  * thread makes a moment later, so a launch among many pays for none. */
 #include "backends/opencl/queue.h"
 
-#include <signal.h>
+#include "runtime/process.h"
+
 #include <stdatomic.h>
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -24,17 +24,6 @@ static void *flush_when_asked(void *context)
     }
 }
 
-/* The program's signals are not for Weft's thread. */
-static int start_flusher(struct queue *queue)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&queue->flusher, NULL, flush_when_asked, queue);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure;
-}
-
 weft_status queue_open(const struct backend_device *device, cl_command_queue handle,
                        struct queue *out)
 {
@@ -42,13 +31,11 @@ weft_status queue_open(const struct backend_device *device, cl_command_queue han
     *out = (struct queue){cl, handle};
     out->flushes_each = device->is_simulator; /* it cannot take calls from two threads */
     sem_init(&out->alarm, 0, 0);
-    int failure = start_flusher(out);
-    if (!failure)
+    if (!thread_start(&out->flusher, 0, flush_when_asked, out, "for the OpenCL device"))
         return WEFT_OK;
     sem_destroy(&out->alarm);
     cl->clReleaseCommandQueue(out->handle);
-    return error_set(WEFT_ERROR_SYSTEM, "cannot start a thread for the OpenCL device: %s",
-                     strerror(failure));
+    return error_status();
 }
 
 cl_int queue_replace(struct queue *queue, cl_command_queue handle)

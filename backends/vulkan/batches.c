@@ -7,7 +7,6 @@
 
 #include "runtime/process.h"
 
-#include <signal.h>
 #include <string.h>
 #include <time.h>
 
@@ -250,19 +249,11 @@ static void *run_courier(void *context)
     return NULL;
 }
 
-/* The program's signals are for its own threads. */
 static weft_status start_courier(struct batches *batches)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&batches->courier, NULL, run_courier, batches);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    batches->has_courier = !error;
-    return error ? error_set(WEFT_ERROR_SYSTEM, "cannot start a thread for Vulkan: %s",
-                             strerror(error))
-                 : WEFT_OK;
+    weft_status status = thread_start(&batches->courier, 0, run_courier, batches, "for Vulkan");
+    batches->has_courier = !status;
+    return status;
 }
 
 static VkResult make_slot(struct batches *batches, int slot)

@@ -55,9 +55,12 @@ static struct entry *new_entry(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_key);
-    if (has_key && !pthread_setspecific(thread_end, &entries))
+    if (!has_key)
+        error_set(WEFT_ERROR_SYSTEM, "the process has no room for another thread-local value");
+    else if (pthread_setspecific(thread_end, &entries))
+        error_set(WEFT_ERROR_MEMORY, "out of host memory for a thread-local value");
+    else
         return host_allocate(sizeof(struct entry));
-    error_set(WEFT_ERROR_SYSTEM, "the process has no room for another thread-local value");
     return NULL;
 }
 

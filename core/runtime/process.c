@@ -5,6 +5,7 @@
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +129,37 @@ weft_status neutral_try(struct arena *arena, void (*work)(struct arena *, void *
 weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context)
 {
     return try_in_default_mode(arena_try_deep, arena, work, context);
+}
+
+/* A thread's own faults must still reach the program's handlers. */
+static void block_signals(sigset_t *before)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (int i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, before);
+}
+
+weft_status thread_start(pthread_t *out, size_t stack_bytes, void *(*work)(void *), void *context,
+                         const char *purpose)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    if (stack_bytes)
+        pthread_attr_setstacksize(&attributes, stack_bytes);
+    sigset_t before;
+    block_signals(&before);
+    int error = pthread_create(out, &attributes, work, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    if (!error)
+        return WEFT_OK;
+    return error_set(WEFT_ERROR_MEMORY,
+                     "cannot start a thread %s (%s): the process is out of memory, or has as many "
+                     "threads as it may (see ulimit -v and -u)",
+                     purpose, strerror(error));
 }
 
 const char *environment_text(const char *name)

@@ -5,6 +5,8 @@
 
 #include "passes/pipeline.h"
 
+#include <pthread.h>
+
 /* A handle records the generation that it was made in. A child of fork() is in a later one, and so
  * never touches the locks, threads or driver state of a handle that it inherited. */
 unsigned process_generation(void);
@@ -36,6 +38,11 @@ weft_status check_struct_size(const size_t *given, size_t known, const char *typ
 weft_status neutral_try(struct arena *arena, void (*work)(struct arena *, void *), void *context);
 /* The same on the compiler's own stack, for work that calls no driver. */
 weft_status compiler_try(struct arena *arena, void (*work)(struct arena *, void *), void *context);
+
+/* Starts a thread that takes none of the program's signals. `stack_bytes` is 0 for the default, and
+ * `purpose` completes "cannot start a thread ...". */
+weft_status thread_start(pthread_t *out, size_t stack_bytes, void *(*work)(void *), void *context,
+                         const char *purpose);
 
 /* The variable's value; NULL if it is unset or empty. */
 const char *environment_text(const char *name);

@@ -136,7 +136,9 @@ weft_status report_fault(const struct tags *tags, const uint64_t record[LOG_FAUL
     struct record fault;
     if (!record_find(tags, record, &fault) || fault.site->kind == SITE_PRINT)
         return report_damage();
-    struct arena arena = {0};
+    /* A message of the usual length needs no memory, so that none is lost for want of it. */
+    _Alignas(max_align_t) char room[4096] = {0};
+    struct arena arena = {.next = room, .end = room + sizeof room};
     weft_status status = arena_try(&arena, fail_with_fault, &fault);
     arena_free(&arena);
     return status;

@@ -22,11 +22,18 @@ static weft_status obtain(weft_device *device, int64_t bytes, bool zeroed,
                           struct backend_memory **out)
 {
     const struct backend *backend = device->backend;
+    if (!backend->mark)
+        return backend->allocate(device->native, bytes, zeroed, out);
+    struct saved_error before;
+    error_save(&before);
     weft_status status = backend->allocate(device->native, bytes, zeroed, out);
-    if (status != WEFT_ERROR_MEMORY || !backend->mark)
-        return status;
-    device_settle(device);
-    return backend->allocate(device->native, bytes, zeroed, out);
+    if (status == WEFT_ERROR_MEMORY) {
+        device_settle(device);
+        status = backend->allocate(device->native, bytes, zeroed, out);
+    }
+    if (!status)
+        error_restore(&before);
+    return status;
 }
 
 weft_status storage_allocate(weft_stream *stream, int64_t bytes, bool zeroed, struct storage *out)

@@ -15,8 +15,10 @@ struct weft_stream {
     weft_device *device;
     const struct backend *backend;
     struct backend_stream *native;
-    int slot;      /* among the device's streams; its own has 0 */
-    bool is_users; /* its queue is */
+    int slot; /* among the device's streams; its own has 0 */
+    /* If the queue is the user's: what takes its place when they free the stream, which cannot
+     * fail. */
+    struct backend_stream *successor;
 
     /* Under the device's lock. */
     long references;

@@ -132,22 +132,27 @@ static weft_status take_slot(weft_device *device, weft_stream *stream)
                                   MAX_STREAMS);
 }
 
-static weft_stream *add_stream(weft_device *device, struct backend_stream *native, bool is_users)
+/* Takes over both of the backend's streams, even if it fails. */
+static weft_stream *add_stream(weft_device *device, struct backend_stream *native,
+                               struct backend_stream *successor)
 {
     weft_stream *stream = host_allocate(sizeof *stream);
-    if (!stream) {
-        device->backend->stream_free(native);
-        return NULL;
+    if (stream) {
+        stream_start(stream, device, native);
+        stream->successor = successor;
     }
-    stream_start(stream, device, native);
-    stream->is_users = is_users;
-    if (order_start(device) || take_slot(device, stream)) {
+    if (stream && !order_start(device) && !take_slot(device, stream)) {
+        device_retain(device);
+        return stream;
+    }
+    if (successor)
+        device->backend->stream_free(successor);
+    if (stream)
         stream_end(stream);
-        free(stream);
-        return NULL;
-    }
-    device_retain(device);
-    return stream;
+    else
+        device->backend->stream_free(native);
+    free(stream);
+    return NULL;
 }
 
 weft_stream *weft_stream_new(weft_device *device)
@@ -155,12 +160,12 @@ weft_stream *weft_stream_new(weft_device *device)
     struct backend_stream *native;
     if (device_check(device) || device->backend->stream_new(device->native, &native))
         return NULL;
-    return add_stream(device, native, false);
+    return add_stream(device, native, NULL);
 }
 
 weft_stream *weft_stream_wrap(weft_device *device, void *queue)
 {
-    struct backend_stream *native;
+    struct backend_stream *native, *successor;
     if (device_check(device))
         return NULL;
     if (!device->backend->stream_wrap) {
@@ -170,25 +175,23 @@ weft_stream *weft_stream_wrap(weft_device *device, void *queue)
                   device->description.backend);
         return NULL;
     }
-    return device->backend->stream_wrap(device->native, queue, &native)
-               ? NULL
-               : add_stream(device, native, true);
+    if (device->backend->stream_wrap(device->native, queue, &native))
+        return NULL;
+    if (!device->backend->stream_new(device->native, &successor))
+        return add_stream(device, native, successor);
+    device->backend->stream_free(native);
+    return NULL;
 }
 
 /* Events and other threads may keep the stream, but the user may now destroy the queue. */
 static void let_go_of_queue(weft_stream *stream)
 {
-    struct saved_error before;
-    struct backend_stream *own;
-    error_save(&before);
     pthread_mutex_lock(&stream->lock);
     stream_settle_locked(stream);
-    if (!stream->backend->stream_new(stream->device->native, &own)) {
-        stream->backend->stream_free(stream->native);
-        stream->native = own;
-    }
+    stream->backend->stream_free(stream->native);
+    stream->native = stream->successor;
+    stream->successor = NULL;
     pthread_mutex_unlock(&stream->lock);
-    error_restore(&before);
 }
 
 void weft_stream_free(weft_stream *stream)
@@ -196,7 +199,7 @@ void weft_stream_free(weft_stream *stream)
     if (!stream || !stream->slot || process_inherited(stream->device->generation))
         return;
     settle_slots(stream->device, order_sources(stream));
-    if (stream->is_users)
+    if (stream->successor)
         let_go_of_queue(stream);
     current_forget_stream(stream);
     stream_release(stream);

@@ -173,7 +173,9 @@ void trace_end_compile(const weft_device *device, const char *kernel, bool is_ca
         device->observer->file,
         {kernel, is_cached ? "load" : "compile", gettid(), start, host_seconds() - start}};
     struct arena arena = {0};
-    if (host.file)
-        arena_try(&arena, write_host_event, &host);
+    struct saved_error before;
+    error_save(&before);
+    if (host.file && arena_try(&arena, write_host_event, &host))
+        error_restore(&before);
     arena_free(&arena);
 }
