@@ -35,6 +35,8 @@ static const struct failure {
      "update the NVIDIA driver, which is older than NVRTC"},
     {CUDA_ERROR_LAUNCH_TIMEOUT, WEFT_ERROR_KERNEL,
      "a GPU that drives a display limits each kernel's time, so split the work; " CONTEXT_IS_LOST},
+    {CUDA_ERROR_ECC_UNCORRECTABLE, WEFT_ERROR_SYSTEM,
+     "the GPU's memory is faulty, so see what nvidia-smi -q says; " CONTEXT_IS_LOST},
     {CUDA_ERROR_ILLEGAL_ADDRESS, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG},
     {CUDA_ERROR_MISALIGNED_ADDRESS, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG},
     {CUDA_ERROR_LAUNCH_FAILED, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG},

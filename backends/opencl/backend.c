@@ -60,16 +60,22 @@ static cl_int fetch(struct backend_stream *stream, char *to, struct address from
     return result;
 }
 
+/* A call that blocks may be the one that learns of an earlier command's failure. */
+static weft_status awaited(struct backend_stream *stream, cl_int result, const char *action)
+{
+    return opencl_check(queue_note(&stream->queue, result), action);
+}
+
 static weft_status opencl_write(struct backend_stream *stream, struct address to, const void *from,
                                 int64_t bytes)
 {
-    return opencl_check(send(stream, to, from, bytes, CL_TRUE), "copy to the device");
+    return awaited(stream, send(stream, to, from, bytes, CL_TRUE), "copy to the device");
 }
 
 static weft_status opencl_read(struct backend_stream *stream, void *to, struct address from,
                                int64_t bytes)
 {
-    return opencl_check(fetch(stream, to, from, bytes, CL_TRUE), "copy from the device");
+    return awaited(stream, fetch(stream, to, from, bytes, CL_TRUE), "copy from the device");
 }
 
 static weft_status opencl_upload(struct backend_stream *stream, struct address to,

@@ -36,6 +36,7 @@ static const struct failure {
             "make a queue that is to be timed with CL_QUEUE_PROFILING_ENABLE"),
     /* Drivers report a kernel that crashed in any of these ways. The last is NVIDIA's own. */
     FAILURE(CL_OUT_OF_RESOURCES, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG),
+    FAILURE(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG),
     FAILURE(CL_INVALID_COMMAND_QUEUE, WEFT_ERROR_KERNEL, KERNEL_WENT_WRONG),
     {-9999, WEFT_ERROR_KERNEL, "an illegal access", KERNEL_WENT_WRONG},
 };

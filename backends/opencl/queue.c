@@ -11,6 +11,27 @@ enum {
     FLUSH_DELAY_NANOSECONDS = 100 * 1000
 };
 
+static cl_int note_and_unlock(struct queue *queue, cl_int result)
+{
+    if (!queue->failure)
+        queue->failure = result;
+    result = queue->failure;
+    pthread_mutex_unlock(&queue->lock);
+    return result;
+}
+
+cl_int queue_note(struct queue *queue, cl_int result)
+{
+    pthread_mutex_lock(&queue->lock);
+    return note_and_unlock(queue, result);
+}
+
+cl_int queue_flush(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    return note_and_unlock(queue, queue->cl->clFlush(queue->handle));
+}
+
 static void *flush_when_asked(void *context)
 {
     struct queue *queue = context;
@@ -20,7 +41,7 @@ static void *flush_when_asked(void *context)
             return NULL;
         nanosleep(&(struct timespec){.tv_nsec = FLUSH_DELAY_NANOSECONDS}, NULL);
         queue->needs_flush = false;
-        queue->cl->clFlush(queue->handle);
+        queue_flush(queue);
     }
 }
 
@@ -28,7 +49,7 @@ weft_status queue_open(const struct backend_device *device, cl_command_queue han
                        struct queue *out)
 {
     const struct opencl *cl = &device->cl;
-    *out = (struct queue){cl, handle};
+    *out = (struct queue){cl, handle, .lock = PTHREAD_MUTEX_INITIALIZER};
     out->flushes_each = device->is_simulator; /* it cannot take calls from two threads */
     sem_init(&out->alarm, 0, 0);
     if (!thread_start(&out->flusher, 0, flush_when_asked, out, "for the OpenCL device"))
@@ -45,7 +66,7 @@ cl_int queue_replace(struct queue *queue, cl_command_queue handle)
     cl_int result = cl->clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &end);
     if (result)
         return result;
-    result = cl->clFlush(queue->handle);
+    result = queue_flush(queue);
     if (!result)
         result = cl->clEnqueueBarrierWithWaitList(handle, 1, &end, NULL);
     cl->clReleaseEvent(end);
@@ -60,16 +81,17 @@ void queue_close(struct queue *queue)
     sem_post(&queue->alarm);
     pthread_join(queue->flusher, NULL);
     sem_destroy(&queue->alarm);
+    pthread_mutex_destroy(&queue->lock);
     queue->cl->clReleaseCommandQueue(queue->handle);
     if (queue->former)
         queue->cl->clReleaseCommandQueue(queue->former);
 }
 
-/* A flush that fails leaves its commands for the next wait, which reports the cause. */
+/* If a flush fails, the next wait reports it. */
 void queue_flush_soon(struct queue *queue)
 {
     if (!queue->is_busy || queue->flushes_each)
-        queue->cl->clFlush(queue->handle);
+        queue_flush(queue);
     else if (!atomic_exchange(&queue->needs_flush, true))
         sem_post(&queue->alarm);
     queue->is_busy = true;
@@ -78,5 +100,5 @@ void queue_flush_soon(struct queue *queue)
 cl_int queue_finish(struct queue *queue)
 {
     queue->is_busy = false;
-    return queue->cl->clFinish(queue->handle);
+    return queue_note(queue, queue->cl->clFinish(queue->handle));
 }

@@ -17,6 +17,8 @@ struct queue {
     _Atomic bool needs_flush, is_closing;
     sem_t alarm;
     pthread_t flusher;
+    pthread_mutex_t lock; /* held from a flush until its result is noted */
+    cl_int failure;       /* under that; the first, which is for good */
 };
 
 /* Takes over a count on `handle`, even if it fails. `out` must not move afterwards. */
@@ -28,6 +30,10 @@ void queue_close(struct queue *queue);
 
 /* Call after queueing a command. */
 void queue_flush_soon(struct queue *queue);
+/* These three give the queue's failure, if it has had one: a driver need tell only one call that a
+ * command was cut short. The first takes the result of a call that waited. */
+cl_int queue_note(struct queue *queue, cl_int result);
+cl_int queue_flush(struct queue *queue);
 cl_int queue_finish(struct queue *queue);
 
 #endif

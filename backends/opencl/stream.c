@@ -99,7 +99,7 @@ weft_status opencl_mark(struct backend_stream *stream, bool is_timed, struct bac
     if (!result)
         result = cl->clEnqueueMarkerWithWaitList(stream->queue.handle, 0, NULL, &event->handle);
     if (!result)
-        result = cl->clFlush(stream->queue.handle);
+        result = queue_flush(&stream->queue);
     if (result)
         opencl_event_free(event);
     else

@@ -106,6 +106,8 @@ struct backend {
     weft_status (*stream_wrap)(struct backend_device *device, void *queue,
                                struct backend_stream **stream);
     void (*stream_free)(struct backend_stream *stream);
+    /* Where work is queued, a failure of this or of `event_wait` means that the device is lost. It
+     * must fail if the driver has told any call on the stream that work was lost. */
     weft_status (*wait)(struct backend_stream *stream);
 
     /* A backend that ends all work before its call returns has none of these five. An event is

@@ -2,6 +2,7 @@
 
 #include "runtime/children.h"
 #include "runtime/current.h"
+#include "runtime/loss.h"
 #include "runtime/recording.h"
 #include "runtime/variant.h"
 
@@ -74,13 +75,15 @@ weft_status command_run_locked(weft_stream *stream, const struct command *comman
 weft_status command_run(weft_stream *stream, const struct command *command)
 {
     weft_device *device = stream->device;
-    if (device->order && order_before(stream, command->reaches, command->reach_count))
+    if (loss_check(device) ||
+        (device->order && order_before(stream, command->reaches, command->reach_count)))
         return error_status();
     pthread_mutex_lock(&stream->lock);
     stream->last_user = pthread_self();
     weft_status status = command_run_locked(stream, command);
     if (!status && command->args)
         status = children_run(stream, command);
+    status = loss_after_call(stream, status);
     pthread_mutex_unlock(&stream->lock);
     /* Even after a failure, since some of it may have been queued. */
     if (device->order)

@@ -26,6 +26,8 @@ struct weft_device {
     struct kept_formula *_Atomic kept_formulas;
     struct observer *observer; /* NULL unless a trace or a profiler is watching */
     _Atomic bool has_choices;  /* some thread has used another stream, or recorded */
+    _Atomic bool is_lost;
+    struct saved_error loss; /* written once, before that is set */
 
     pthread_mutex_t lock;       /* guards the rest; taken after any stream's */
     struct saved_error failure; /* of a stream that has been freed */

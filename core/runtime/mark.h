@@ -6,7 +6,7 @@
 #include "runtime/backend.h"
 
 struct mark {
-    const struct backend *backend;
+    weft_device *device;
     struct backend_event *event; /* or NULL */
     double seconds;
 };

@@ -22,6 +22,7 @@ weft_sources += files(
   'inspect.c',
   'instance.c',
   'launch.c',
+  'loss.c',
   'mark.c',
   'module.c',
   'nvtx.c',

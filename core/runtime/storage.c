@@ -1,6 +1,7 @@
 #include "runtime/storage.h"
 
 #include "runtime/command.h"
+#include "runtime/loss.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,15 @@ static weft_status clear(weft_stream *stream, struct storage *storage, int64_t b
     return command_run(stream, &fill);
 }
 
-/* Queued work may be all that keeps a driver from using freed memory again. */
+static weft_status allocate_unless_lost(weft_device *device, int64_t bytes,
+                                        struct backend_memory **out)
+{
+    return loss_check(device) ? error_status()
+                              : device->backend->allocate(device->native, bytes, false, out);
+}
+
+/* Queued work may be all that keeps a driver from using freed memory again. The wait also tells a
+ * full device from a lost one. */
 static weft_status obtain(weft_device *device, int64_t bytes, bool zeroed,
                           struct backend_memory **out)
 {
@@ -26,10 +35,10 @@ static weft_status obtain(weft_device *device, int64_t bytes, bool zeroed,
         return backend->allocate(device->native, bytes, zeroed, out);
     struct saved_error before;
     error_save(&before);
-    weft_status status = backend->allocate(device->native, bytes, zeroed, out);
-    if (status == WEFT_ERROR_MEMORY) {
+    weft_status status = allocate_unless_lost(device, bytes, out);
+    if (status) {
         device_settle(device);
-        status = backend->allocate(device->native, bytes, zeroed, out);
+        status = allocate_unless_lost(device, bytes, out);
     }
     if (!status)
         error_restore(&before);
@@ -43,7 +52,7 @@ weft_status storage_allocate(weft_stream *stream, int64_t bytes, bool zeroed, st
     if (!bytes)
         return WEFT_OK;
     bool is_queued = device->backend->mark != NULL;
-    if (obtain(device, bytes, zeroed && !is_queued, &out->memory))
+    if (obtain(device, bytes, zeroed, &out->memory))
         return error_status();
     out->locus = device->backend->locate(out->memory);
     if (!order_inherit(device, out, bytes) && !(zeroed && is_queued && clear(stream, out, bytes)))

@@ -1,6 +1,7 @@
 #include "runtime/stream.h"
 
 #include "runtime/device.h"
+#include "runtime/loss.h"
 #include "runtime/variant.h"
 
 #include <stdlib.h>
@@ -73,7 +74,8 @@ static void drain_locked(weft_stream *stream)
     if (stream->tags.count)
         read_log(stream, &first);
     stream->tags.count = 0;
-    error_keep_first(&first, stream->backend->wait(stream->native));
+    error_keep_first(&first,
+                     loss_after_wait(stream->device, stream->backend->wait(stream->native)));
     if (first.status)
         keep_failure(stream, &first);
     order_note_ended(stream, tick);

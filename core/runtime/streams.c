@@ -1,6 +1,7 @@
 #include "runtime/streams.h"
 
 #include "runtime/current.h"
+#include "runtime/loss.h"
 
 #include <stdlib.h>
 
@@ -112,7 +113,7 @@ static weft_status wait_for(weft_device *device, uint64_t asked, uint64_t source
         status = report(&stream->failure, asked >> slot & 1, sources >> slot & 1, status);
     }
     pthread_mutex_unlock(&device->lock);
-    return status;
+    return loss_check(device) ? error_status() : status;
 }
 
 static weft_status take_slot(weft_device *device, weft_stream *stream)

@@ -20,7 +20,7 @@ enum {
 struct observer {
     struct trace_file *file; /* or NULL */
     pthread_mutex_t lock;    /* guards the rest */
-    weft_stream idle;        /* only its backend and native stream, once there is one */
+    weft_stream idle;        /* only its device, backend and native stream, once there is one */
     struct mark anchor;
 };
 
@@ -73,16 +73,17 @@ void trace_begin(weft_stream *stream, struct span *span)
 
 void trace_end(weft_stream *stream, struct span *span)
 {
-    if (span->start.backend && make_quietly(stream, &span->end))
+    if (span->start.device && make_quietly(stream, &span->end))
         stream->spans.items[stream->spans.count++] = *span;
     else
         mark_free(&span->start);
     nvtx_pop();
 }
 
-static weft_status renew_anchor(struct observer *observer, const weft_device *device)
+static weft_status renew_anchor(struct observer *observer, weft_device *device)
 {
     weft_stream *idle = &observer->idle;
+    idle->device = device;
     idle->backend = device->backend;
     if (host_seconds() - observer->anchor.seconds < ANCHOR_SECONDS)
         return WEFT_OK;

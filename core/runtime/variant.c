@@ -3,6 +3,7 @@
 #include "emit/emit.h"
 #include "passes/pipeline.h"
 #include "runtime/bind.h"
+#include "runtime/loss.h"
 #include "runtime/prebuilt.h"
 
 #include <stdlib.h>
@@ -261,7 +262,7 @@ const struct variant *variant_for(struct instance *instance, weft_device *device
         return variant;
     pthread_mutex_lock(&instance->compiling);
     variant = find(instance, binding, dispatch);
-    if (!variant)
+    if (!variant && !loss_check(device))
         variant = provide(instance, device, binding, dispatch);
     pthread_mutex_unlock(&instance->compiling);
     return variant;
