@@ -8,7 +8,8 @@
 #include <time.h>
 
 enum {
-    FLUSH_DELAY_NANOSECONDS = 100 * 1000
+    FLUSH_DELAY_NANOSECONDS = 100 * 1000,
+    STRETCH_COMMANDS = 1024
 };
 
 static cl_int note_and_unlock(struct queue *queue, cl_int result)
@@ -75,6 +76,25 @@ cl_int queue_replace(struct queue *queue, cl_command_queue handle)
     return result;
 }
 
+static void start_stretch(struct queue *queue, cl_event milestone)
+{
+    if (queue->milestone)
+        queue->cl->clReleaseEvent(queue->milestone);
+    queue->milestone = milestone;
+    queue->stretch_length = 0;
+}
+
+/* A driver may take any number of commands, with memory for each. So the host stays within two
+ * stretches of the device. */
+static void end_stretch(struct queue *queue)
+{
+    cl_event end = NULL;
+    queue->cl->clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &end);
+    if (!queue_flush(queue) && queue->milestone)
+        queue_note(queue, queue->cl->clWaitForEvents(1, &queue->milestone));
+    start_stretch(queue, end);
+}
+
 void queue_close(struct queue *queue)
 {
     queue->is_closing = true;
@@ -90,7 +110,9 @@ void queue_close(struct queue *queue)
 /* If a flush fails, the next wait reports it. */
 void queue_flush_soon(struct queue *queue)
 {
-    if (!queue->is_busy || queue->flushes_each)
+    if (++queue->stretch_length == STRETCH_COMMANDS)
+        end_stretch(queue);
+    else if (!queue->is_busy || queue->flushes_each)
         queue_flush(queue);
     else if (!atomic_exchange(&queue->needs_flush, true))
         sem_post(&queue->alarm);
@@ -100,5 +122,6 @@ void queue_flush_soon(struct queue *queue)
 cl_int queue_finish(struct queue *queue)
 {
     queue->is_busy = false;
+    start_stretch(queue, NULL);
     return queue_note(queue, queue->cl->clFinish(queue->handle));
 }

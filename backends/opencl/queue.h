@@ -13,7 +13,9 @@ struct queue {
     cl_command_queue _Atomic handle;
     cl_command_queue former; /* that the flusher may still be looking at */
     bool flushes_each;
-    bool is_busy; /* something was queued since the last wait */
+    bool is_busy;       /* something was queued since the last wait */
+    int stretch_length; /* in commands */
+    cl_event milestone; /* the end of the stretch before */
     _Atomic bool needs_flush, is_closing;
     sem_t alarm;
     pthread_t flusher;
@@ -28,7 +30,7 @@ weft_status queue_open(const struct backend_device *device, cl_command_queue han
 cl_int queue_replace(struct queue *queue, cl_command_queue handle);
 void queue_close(struct queue *queue);
 
-/* Call after queueing a command. */
+/* Call after queueing a command. It waits if the device is far behind. */
 void queue_flush_soon(struct queue *queue);
 /* These three give the queue's failure, if it has had one: a driver need tell only one call that a
  * command was cut short. The first takes the result of a call that waited. */
