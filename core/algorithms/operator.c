@@ -2,6 +2,7 @@
 #include "algorithms/operator.h"
 
 #include "runtime/module.h"
+#include "runtime/refusals.h"
 #include "runtime/value.h"
 
 #include <math.h>
@@ -13,16 +14,38 @@ struct weft_operator_handle {
     const char *name;
     weft_arg identity;
     _Atomic weft_type checked_type; /* the last that the function was found to take */
+    weft_operator older;            /* in the module's list */
 };
 
 struct request {
-    struct weft_operator_handle given, *made;
+    struct weft_operator_handle given;
+    weft_operator made;
 };
+
+static bool is_same_value(const weft_arg *a, const weft_arg *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    return a->kind == WEFT_ARG_STRUCT ? a->bytes == b->bytes && a->type == b->type &&
+                                            !memcmp(a->as.data, b->as.data, a->bytes)
+                                      : a->as.u64 == b->as.u64;
+}
+
+static weft_operator find_operator(const struct weft_operator_handle *given)
+{
+    weft_operator known = given->module->operators;
+    while (known && (strcmp(known->name, given->name) != 0 ||
+                     !is_same_value(&known->identity, &given->identity)))
+        known = known->older;
+    return known;
+}
 
 static void make_operator(struct arena *arena, void *context)
 {
     struct request *request = context;
     struct weft_operator_handle *given = &request->given;
+    if ((request->made = find_operator(given)))
+        return;
     if (!unit_has_function(given->module->unit, given->name))
         arena_fail(arena, WEFT_ERROR_ARGUMENT,
                    "weft_operator_get: the module has no function '%s', other than kernels",
@@ -37,7 +60,8 @@ static void make_operator(struct arena *arena, void *context)
     given->name = arena_string(arena, given->name, strlen(given->name));
     if (given->identity.kind == WEFT_ARG_STRUCT)
         given->identity.as.data = arena_copy(arena, given->identity.as.data, given->identity.bytes);
-    request->made = arena_copy(arena, given, sizeof *given);
+    given->older = given->module->operators;
+    request->made = given->module->operators = arena_copy(arena, given, sizeof *given);
 }
 
 static weft_status check_request(const weft_module *module, const char *name,
@@ -60,7 +84,8 @@ static weft_status check_request(const weft_module *module, const char *name,
 weft_operator weft_operator_get(weft_module *module, const char *name, weft_arg identity)
 {
     struct request request = {{module, NULL, name, identity}};
-    if (check_request(module, name, &identity) || module_try(module, make_operator, &request))
+    if (check_request(module, name, &identity) ||
+        module_ask(module, make_operator, &request, name, strlen(name)))
         return NULL;
     return request.made;
 }
@@ -84,7 +109,8 @@ static void try_function(struct arena *arena, void *context)
 static weft_status check_function(const struct call *call, weft_operator op, weft_type type)
 {
     struct trial trial = {op, type_of(type), op->checked_type == type};
-    if (!trial.fits && module_try(op->module, try_function, &trial))
+    const void *key[] = {op, type};
+    if (!trial.fits && module_ask(op->module, try_function, &trial, key, sizeof key))
         return error_status();
     const char *name = weft_type_name(type);
     if (!trial.fits)

@@ -2,6 +2,7 @@
 
 #include "notation/program.h"
 #include "runtime/buffer.h"
+#include "runtime/refusals.h"
 #include "runtime/types.h"
 #include "runtime/value.h"
 #include "runtime/variant.h"
@@ -202,6 +203,19 @@ static void instantiate(struct arena *arena, void *context)
                                       request->generics);
 }
 
+static weft_status ask_for_instance(struct request *request)
+{
+    const struct definition *definition = request->kernel->definition;
+    int64_t key[1 + 3 * MAX_GENERICS] = {(intptr_t)definition}, *end = key + 1;
+    for (int i = 0; i < definition->info->generic_count; i++) {
+        *end++ = request->generics[i].is_set;
+        *end++ = (intptr_t)request->generics[i].type;
+        *end++ = request->generics[i].integer;
+    }
+    return module_ask(request->kernel->module, instantiate, request, key,
+                      (size_t)(end - key) * sizeof *key);
+}
+
 struct instance *instance_for(weft_kernel *kernel, const weft_arg *args, int count)
 {
     if (!kernel) {
@@ -214,7 +228,7 @@ struct instance *instance_for(weft_kernel *kernel, const weft_arg *args, int cou
     if (kernel->definition->info->generic_count)
         infer(kernel, args, generics);
     struct request request = {kernel, generics, follow_route(kernel->definition, generics)};
-    if (!request.instance && module_try(kernel->module, instantiate, &request))
+    if (!request.instance && ask_for_instance(&request))
         return NULL;
     return request.instance;
 }

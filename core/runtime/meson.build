@@ -33,6 +33,7 @@ weft_sources += files(
   'process.c',
   'ranks.c',
   'recording.c',
+  'refusals.c',
   'report.c',
   'resolve.c',
   'steps.c',

@@ -4,6 +4,7 @@
 #include "notation/program.h"
 #include "passes/pipeline.h"
 #include "runtime/instance.h"
+#include "runtime/refusals.h"
 #include "runtime/types.h"
 
 #include <inttypes.h>
@@ -333,7 +334,7 @@ weft_kernel *weft_kernel_get(weft_module *module, const char *name)
         return NULL;
     pthread_mutex_lock(&module->lock);
     struct lookup lookup = {module, name, map_get(&module->kernels, name, strlen(name))};
-    if (!lookup.kernel && compiler_try(&module->arena, find_kernel, &lookup))
+    if (!lookup.kernel && module_ask_locked(module, find_kernel, &lookup, name, strlen(name)))
         lookup.kernel = NULL;
     pthread_mutex_unlock(&module->lock);
     return lookup.kernel;
@@ -369,7 +370,7 @@ weft_type weft_type_get(weft_module *module, const char *name, size_t size)
 {
     struct lookup lookup = {module, name};
     if (module_check(module) || check_text(name, "type's name") ||
-        module_try(module, find_type, &lookup))
+        module_ask(module, find_type, &lookup, name, strlen(name)))
         return NULL;
     if (!size || size == (size_t)lookup.type->size)
         return handle_of(lookup.type);

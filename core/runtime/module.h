@@ -30,6 +30,8 @@ struct weft_module {
     struct unit *unit;
     struct definition *definitions;
     struct map kernels; /* by the text that asked for them */
+    struct map refusals;
+    weft_operator operators; /* the newest of a list */
     struct instance *instances;
     weft_module *joined; /* a list of the libraries that are joined to a user's module */
     const char *joint;
