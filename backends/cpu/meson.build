@@ -11,6 +11,7 @@ weft_sources += files(
   'spelling_x86.c',
   'target.c',
   'team.c',
+  'workers.c',
 )
 weft_dependencies += [
   dependency('openmp'),

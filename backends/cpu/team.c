@@ -7,6 +7,7 @@
 #include "backends/cpu/team.h"
 
 #include "backends/cpu/float_mode.h"
+#include "backends/cpu/workers.h"
 #include "runtime/process.h"
 #include "runtime/ranks.h"
 
@@ -102,6 +103,7 @@ static void run_shared(void *context)
     struct schedule schedule;
     int threads = team_size();
     divide(job, threads, &schedule);
+    threads = workers_can_start(threads) ? threads : 1;
 #pragma omp parallel num_threads(threads) default(none) shared(job, schedule)
     {
         int own = omp_get_thread_num();

@@ -4,6 +4,10 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
@@ -146,6 +150,33 @@ Test(process, launch_fork_launch)
     cr_assert(child_succeeded(start_child(use_after_fork)));
     OK(weft_launch(shared_kernel, shared_buffer));
     HOLDS(keep(weft_buffer_at(shared_buffer, 0, 5)), int, 5);
+}
+
+static rlim_t mapped_bytes(void)
+{
+    char line[64] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    cr_assert(file && fgets(line, sizeof line, file) && !fclose(file));
+    return strtoul(line, NULL, 10) * (rlim_t)getpagesize();
+}
+
+/* OpenMP's runtime would end the process. */
+Test(process, with_no_room_for_more_threads_the_cpu_works_alone)
+{
+    if (!is_on("cpu") || weft_device_describe(device)->compute_units < 2)
+        skip("needs the CPU, with several threads");
+    weft_kernel *kernel = kernel_of(iota_source);
+    weft_buffer *y = buffer_of(WEFT_I32, WEFT_SHAPE(MANY), NULL);
+    void *code;
+    OK(weft_kernel_native(kernel, NULL, (weft_arg[]){WEFT_ARG(y)}, 1, "void *", &code));
+    struct rlimit before;
+    cr_assert(!getrlimit(RLIMIT_AS, &before));
+    cr_assert(!setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + (1 << 20), before.rlim_max}));
+    weft_status status = weft_launch(kernel, y);
+    cr_assert(!setrlimit(RLIMIT_AS, &before));
+    OK(status);
+    HOLDS(keep(weft_buffer_at(y, 0, MANY - 1)), int, MANY - 1);
+    cr_assert_str_eq(weft_error(), "no error");
 }
 
 Test(process, rounding_is_to_nearest_whatever_the_callers_mode)
