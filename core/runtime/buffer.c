@@ -60,9 +60,10 @@ weft_status buffer_export(const weft_buffer *buffer)
     weft_stream *stream = current_of(buffer->device).stream;
     struct reach reach = buffer_reach(buffer, !buffer->write_ban);
     buffer->storage->is_exported = true;
-    if (order_before(stream, &reach, 1))
+    struct claim claim = {stream, &reach, 1};
+    if (order_before(&claim))
         return error_status();
-    order_after(stream, &reach, 1);
+    order_after(&claim);
     return WEFT_OK;
 }
 

@@ -72,13 +72,25 @@ weft_status command_run_locked(weft_stream *stream, const struct command *comman
     return stream->device->observer ? send_observed(stream, command) : send(stream, command);
 }
 
+/* Takes the stream's lock. The device may get its second stream while this waits for that. */
+static weft_status take_turn(struct claim *claim)
+{
+    weft_stream *stream = claim->stream;
+    for (;; pthread_mutex_unlock(&stream->lock)) {
+        if (stream->device->order && order_before(claim))
+            return error_status();
+        pthread_mutex_lock(&stream->lock);
+        if (claim->is_listed || !stream->device->order)
+            return WEFT_OK;
+    }
+}
+
 weft_status command_run(weft_stream *stream, const struct command *command)
 {
     weft_device *device = stream->device;
-    if (loss_check(device) ||
-        (device->order && order_before(stream, command->reaches, command->reach_count)))
+    struct claim claim = {stream, command->reaches, command->reach_count};
+    if (loss_check(device) || take_turn(&claim))
         return error_status();
-    pthread_mutex_lock(&stream->lock);
     stream->last_user = pthread_self();
     weft_status status = command_run_locked(stream, command);
     if (!status && command->args)
@@ -87,7 +99,7 @@ weft_status command_run(weft_stream *stream, const struct command *command)
     pthread_mutex_unlock(&stream->lock);
     /* Even after a failure, since some of it may have been queued. */
     if (device->order)
-        order_after(stream, command->reaches, command->reach_count);
+        order_after(&claim);
     return status;
 }
 

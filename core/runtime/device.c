@@ -37,7 +37,7 @@ void device_release(weft_device *device)
     observer_free(device->observer);
     device->backend->close(device->native);
     pthread_mutex_destroy(&device->lock);
-    free(device->order);
+    order_free(device->order);
     free(device);
 }
 

@@ -22,6 +22,8 @@ struct use {
 /* A slot's ticks only grow, so they stay true when a new stream takes it over. */
 struct order {
     uint64_t clock;
+    struct claim *claims; /* the newest first */
+    pthread_cond_t claim_ended;
     struct lane {
         uint64_t queued, ended;
         uint64_t freed; /* its latest use of memory that has been given back */
@@ -53,9 +55,17 @@ weft_status order_start(weft_device *device)
     struct order *order = host_allocate(sizeof *order);
     if (!order)
         return stream_unlock(own, WEFT_ERROR_MEMORY);
+    pthread_cond_init(&order->claim_ended, NULL);
     stream_settle_locked(own);
     device->order = order;
     return stream_unlock(own, WEFT_OK);
+}
+
+void order_free(struct order *order)
+{
+    if (order)
+        pthread_cond_destroy(&order->claim_ended);
+    free(order);
 }
 
 static bool comes_before(const struct order *order, const struct use *use, int slot)
@@ -64,13 +74,19 @@ static bool comes_before(const struct order *order, const struct use *use, int s
            use->tick <= order->lanes[slot].followed[use->slot];
 }
 
+static bool conflicts(const struct reach *reach, int64_t first_byte, int64_t end_byte, bool writes)
+{
+    return (writes || reach->writes) && first_byte < reach->end_byte &&
+           reach->first_byte < end_byte;
+}
+
 static uint64_t find_leaders(const struct order *order, int slot, const struct reach *reach)
 {
     uint64_t leaders = 0;
     for (int i = 0; i < reach->storage->use_count; i++) {
         const struct use *use = &reach->storage->uses[i];
-        if ((use->writes || reach->writes) && use->first_byte < reach->end_byte &&
-            reach->first_byte < use->end_byte && !comes_before(order, use, slot))
+        if (conflicts(reach, use->first_byte, use->end_byte, use->writes) &&
+            !comes_before(order, use, slot))
             leaders |= UINT64_C(1) << use->slot;
     }
     return leaders;
@@ -91,18 +107,63 @@ static weft_status follow_now(weft_stream *stream, weft_stream *leader)
     return stream_unlock(leader, status);
 }
 
-weft_status order_before(weft_stream *stream, const struct reach *reaches, int count)
+static bool claims_conflict(const struct claim *one, const struct claim *other)
 {
-    const struct order *order = enter(stream->device);
+    for (const struct reach *a = one->reaches; a < one->reaches + one->count; a++)
+        for (const struct reach *b = other->reaches; b < other->reaches + other->count; b++)
+            if (a->storage == b->storage && conflicts(a, b->first_byte, b->end_byte, b->writes))
+                return true;
+    return false;
+}
+
+static bool must_wait(const struct claim *claim)
+{
+    for (const struct claim *older = claim->older; older; older = older->older)
+        if (older->stream != claim->stream && claims_conflict(claim, older))
+            return true;
+    return false;
+}
+
+/* Work that another thread is still queueing has no uses yet, so it could not be followed. */
+static void add_claim(struct order *order, struct claim *claim)
+{
+    claim->older = order->claims;
+    claim->is_listed = true;
+    order->claims = claim;
+    while (must_wait(claim))
+        pthread_cond_wait(&order->claim_ended, &claim->stream->device->lock);
+}
+
+static void end_claim(struct order *order, const struct claim *claim)
+{
+    if (!claim->is_listed)
+        return;
+    struct claim **place = &order->claims;
+    while (*place != claim)
+        place = &(*place)->older;
+    *place = claim->older;
+    if (order->claims)
+        pthread_cond_broadcast(&order->claim_ended);
+}
+
+weft_status order_before(struct claim *claim)
+{
+    weft_stream *stream = claim->stream;
+    struct order *order = enter(stream->device);
     if (!order)
         return WEFT_OK;
+    add_claim(order, claim);
     uint64_t leaders = 0;
-    for (int i = 0; i < count; i++)
-        leaders |= find_leaders(order, stream->slot, &reaches[i]);
+    for (int i = 0; i < claim->count; i++)
+        leaders |= find_leaders(order, stream->slot, &claim->reaches[i]);
     leave(stream->device);
     weft_status status = WEFT_OK;
     for (weft_stream *leader = NULL; stream_next(stream->device, &leaders, &leader);)
         status = status ? status : follow_now(stream, leader);
+    if (status) {
+        end_claim(enter(stream->device), claim);
+        leave(stream->device);
+    }
     return status;
 }
 
@@ -151,20 +212,25 @@ static bool add_use(const struct order *order, struct storage *storage, struct u
     return append_use(storage, new);
 }
 
-void order_after(weft_stream *stream, const struct reach *reaches, int count)
+void order_after(struct claim *claim)
 {
+    weft_stream *stream = claim->stream;
     struct order *order = enter(stream->device);
     if (!order)
         return;
     uint64_t tick = order->lanes[stream->slot].queued = ++order->clock;
     bool is_noted = true;
-    for (const struct reach *reach = reaches; reach < reaches + count; reach++)
+    for (const struct reach *reach = claim->reaches; reach < claim->reaches + claim->count; reach++)
         is_noted &= add_use(
             order, reach->storage,
             (struct use){reach->first_byte, reach->end_byte, tick, stream->slot, reach->writes});
-    leave(stream->device);
-    if (!is_noted)
+    if (!is_noted) {
+        leave(stream->device);
         stream_settle(stream);
+        enter(stream->device);
+    }
+    end_claim(order, claim);
+    leave(stream->device);
 }
 
 uint64_t order_queued(weft_stream *stream)

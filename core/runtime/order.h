@@ -20,11 +20,22 @@ struct order;
 
 /* Before a second stream is made. */
 weft_status order_start(weft_device *device);
+void order_free(struct order *order);
 
-/* Around the queueing of some work, and under no lock. The first makes the stream follow the others
- * whose work conflicts with it. */
-weft_status order_before(weft_stream *stream, const struct reach *reaches, int count);
-void order_after(weft_stream *stream, const struct reach *reaches, int count);
+/* Work that a thread is about to queue. */
+struct claim {
+    weft_stream *stream;
+    const struct reach *reaches;
+    int count;
+    bool is_listed;
+    struct claim *older;
+};
+
+/* Around the queueing of some work, and under no lock. The first lets other threads finish queueing
+ * what conflicts with it, and makes the stream follow the others whose work does. If it succeeds,
+ * the second must be called. */
+weft_status order_before(struct claim *claim);
+void order_after(struct claim *claim);
 
 /* Each piece of work has a tick, from one clock for the device. This is the stream's latest. */
 uint64_t order_queued(weft_stream *stream);
