@@ -5,6 +5,7 @@
 #include "runtime/device.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     HOST_ALIGNMENT = 256
@@ -44,7 +45,8 @@ static void enter(void)
 
 static weft_status obtain(weft_device *device, size_t bytes, struct pinned *out)
 {
-    if (bytes > (size_t)INT64_MAX / 2)
+    /* Linux might promise more than it has, and end the process when that was used. */
+    if (bytes / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES))
         return out_of_host_memory(bytes);
     if (device->backend->pinned_new)
         return device->backend->pinned_new(device->native, (int64_t)bytes, out);
