@@ -123,12 +123,11 @@ Test(cache, an_edited_include_is_compiled_afresh)
 
 Test(cache, another_backend_compiles_afresh)
 {
-    weft_device *gpu = weft_open("cuda");
-    weft_close(gpu);
-    if (!gpu)
-        skip("needs two backends");
-    cr_assert(run_on("cuda", 1) == COMPILED && run_on("cpu", 1) == COMPILED);
-    cr_assert(run_on("cuda", 1) == HIT && run_on("cpu", 1) == HIT);
+    open_device();
+    if (is_on("cpu") || is_on("check"))
+        skip("needs another backend with binaries");
+    cr_assert(run(1) == COMPILED && run_on("cpu", 1) == COMPILED);
+    cr_assert(run(1) == HIT && run_on("cpu", 1) == HIT);
 }
 
 Test(cache, the_interpreter_needs_no_compiler_and_keeps_nothing)
@@ -182,6 +181,43 @@ Test(cache, a_damaged_entry_is_rebuilt)
     cr_assert(pwrite(file, "damage", 6, entry.bytes / 2) == 6 && !close(file));
     cr_assert(run(1) == COMPILED);
     cr_assert(run(1) == HIT);
+}
+
+static void make_fifo(const char *path)
+{
+    cr_assert(!unlink(path) && !mkfifo(path, 0600));
+}
+
+/* To the sound entry, in a folder that has not been vouched for. */
+static void make_link(const char *path)
+{
+    cr_assert(!rename(path, scratch_path("moved")) && !symlink(scratch_path("moved"), path));
+}
+
+static void make_huge(const char *path)
+{
+    cr_assert(!truncate(path, (off_t)1 << 36));
+}
+
+Test(cache, what_is_no_entry_is_replaced)
+{
+    void (*const changes[])(const char *) = {make_fifo, make_link, make_huge};
+    cr_assert(run(1) == COMPILED);
+    struct listing entry = list("cache/*");
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        changes[i](entry.last);
+        cr_assert(run(1) == COMPILED && run(1) == HIT, "change %zu", i);
+    }
+}
+
+Test(cache, neither_another_kernels_entry_nor_a_folder_is_taken_for_one)
+{
+    cr_assert(run(1) == COMPILED);
+    struct listing first = list("cache/*");
+    cr_assert(!unlink(first.last) && run(2) == COMPILED);
+    cr_assert(!rename(list("cache/*").last, first.last) && run(1) == COMPILED);
+    cr_assert(!unlink(first.last) && !mkdir(first.last, 0700) && run(1) == COMPILED);
+    cr_assert(list("cache/*").count == 1);
 }
 
 static bool stores_one(void)
@@ -323,9 +359,30 @@ Test(cache, what_others_can_write_is_not_trusted)
     cr_assert(run(1) == COMPILED);
     cr_assert(!chmod(list("cache/*").last, 0660));
     cr_assert(run(1) == COMPILED);
-    cr_assert(!chmod(scratch_path("cache"), 0777));
+    cr_assert(!chmod(scratch_path("cache"), 0770));
+    cr_assert(run(1) == COMPILED);
+    cr_assert(!chmod(scratch_path("cache"), 01707));
     cr_assert(run(1) == COMPILED && run(2) == COMPILED);
     cr_assert(list("cache/*").count == 1);
+    cr_assert(!chmod(scratch_path("cache"), 0755));
+    cr_assert(run(1) == HIT);
+}
+
+Test(cache, only_the_cpu_needs_a_c_compiler_and_only_to_launch)
+{
+    setenv("WEFT_CC", "no-such-compiler", 1);
+    set_value(1);
+    for (int i = 0; i < 2; i++) {
+        cr_assert(!stores("cpu", 1));
+        SAYS("cannot find the C compiler \"no-such-compiler\", which WEFT_CC names; install gcc");
+    }
+    device = weft_open("cpu");
+    cr_assert(device && strstr(weft_device_describe(device)->driver, "not installed"));
+    HOLDS(keep(weft_buffer_slice(counting(WEFT_SHAPE(5)), 0, 4, -1, -2)), int, 4, 2, 0);
+    weft_device *chosen = weft_open(NULL);
+    bool is_cpu = chosen && !strcmp(weft_device_describe(chosen)->backend, "cpu");
+    weft_close(chosen);
+    cr_assert(is_cpu || stores(NULL, 1), "%s", weft_error());
 }
 
 Test(cache, is_under_xdg_cache_home_or_home_by_default)

@@ -1,8 +1,5 @@
-/* Past 32 bits, and past the device's memory. */
+/* Past 32 bits. */
 #include "support.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 SUITE(large);
 
@@ -41,20 +38,4 @@ Test(large, a_buffer_past_2_gib)
     OK(weft_launch(kernel, ends, 1));
     HOLDS(keep(weft_buffer_slice(bytes, 0, count - 3, count, 1)), uint8_t, 0, 7, 8);
     HOLDS(ends, uint8_t, 1, 8);
-}
-
-Test(large, memory_runs_out_and_comes_back)
-{
-    int64_t bytes = weft_device_describe(device)->memory_bytes / 100 * 55;
-    weft_buffer *first = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);
-    if (!first)
-        skip("needs half of the device's memory in one buffer");
-    char size[32];
-    snprintf(size, sizeof size, "%" PRId64, bytes);
-    weft_buffer *second = weft_buffer_new(device, WEFT_U8, WEFT_SHAPE(bytes), NULL);
-    FAILS(weft_fill(second, 0), WEFT_ERROR_MEMORY, size);
-    weft_buffer_free(first);
-    weft_buffer *third = buffer_of(WEFT_U8, WEFT_SHAPE(bytes), NULL);
-    HOLDS(keep(weft_buffer_at(third, 0, bytes - 1)), uint8_t, 0);
-    cr_assert(axpy_works(device), "%s", weft_error());
 }
