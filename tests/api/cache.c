@@ -206,7 +206,8 @@ Test(cache, what_is_no_entry_is_replaced)
     struct listing entry = list("cache/*");
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
         changes[i](entry.last);
-        cr_assert(run(1) == COMPILED && run(1) == HIT, "change %zu", i);
+        cr_assert(run(1) == COMPILED, "change %zu", i);
+        cr_assert(run(1) == HIT, "change %zu", i);
     }
 }
 

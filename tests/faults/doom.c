@@ -56,6 +56,7 @@ static CUresult cuda_submission(void)
     return manner == DOOM_REFUSES ? CUDA_ERROR_ECC_UNCORRECTABLE : CUDA_SUCCESS;
 }
 
+/* NOLINTNEXTLINE(readability-function-size): the parameters are NVIDIA's */
 MOCK(CUresult, cuLaunchKernel, CUfunction function, unsigned gx, unsigned gy, unsigned gz,
      unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream stream, void **values,
      void **more)

@@ -12,7 +12,7 @@ enum doom {
 };
 
 /* The device is lost after so many more submissions of work. */
-void doom_start(enum doom manner, int submissions);
+void doom_start(enum doom chosen, int submissions);
 bool doom_has_struck(void);
 /* The driver works again. */
 void doom_end(void);
