@@ -103,8 +103,8 @@ static void run_shared(void *context)
     struct schedule schedule;
     int threads = team_size();
     divide(job, threads, &schedule);
-    threads = workers_can_start(threads) ? threads : 1;
-#pragma omp parallel num_threads(threads) default(none) shared(job, schedule)
+#pragma omp parallel num_threads(threads) if (workers_can_start(threads)) default(none) \
+    shared(job, schedule, threads)
     {
         int own = omp_get_thread_num();
         bool has_buffers = !job->thread_count || own < job->thread_count;
