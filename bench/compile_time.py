@@ -36,7 +36,7 @@ KERNEL = """\
 
 def arithmetic(line: int) -> str:
     p, q, r = ("abcd"[(line + i) % 4] for i in range(3))
-    return f"{p} = {p} * 0.5f + {q} * {0.25 + line * 1e-6:.6f}f + {r} * rates[{line % 64}] / 4;"
+    return f"{p} = {p} * 0.5f + {q} * {0.25 + line * 1e-6:.6f}f + {r} * rates[{line % 64}] / 8 + 1;"
 
 
 def branches(line: int) -> str:
@@ -51,7 +51,7 @@ def loads(line: int) -> str:
 def loops(line: int) -> str:
     if line % 5:
         return arithmetic(line)
-    return f"for (long k = 0; k < n % {7 + line}; k++) a = 0.5f * a + 0.25f * x[k];"
+    return f"for (long k = 0; k < (n + {line}) % 7; k++) a = 0.5f * a + 0.25f * x[k];"
 
 
 def math_calls(line: int) -> str:

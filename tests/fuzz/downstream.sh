@@ -10,6 +10,8 @@ sources=$(mktemp -d)
 cd "$sources"
 
 compile() {
+    # Weft does not read a native body.
+    ! grep -q weft_native_ "$1" || return 77
     case $1 in
     *.cpu) cc -xc -std=gnu11 -march=native -Wno-psabi -Werror -fsyntax-only "$1" ;;
     *.cuda) "$build/tests/nvrtc/compile" "$1" >"$1.log" ;;

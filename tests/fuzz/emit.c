@@ -79,7 +79,8 @@ static void keep(const char *folder, const char *backend, const char *text)
 {
     for (const char *next; (next = strstr(text, "\n// Launch ")); text = next + 1)
         keep_part(folder, backend, text, (size_t)(next + 1 - text));
-    keep_part(folder, backend, text, strlen(text));
+    if (*text) /* an @einsum function may have nothing to launch */
+        keep_part(folder, backend, text, strlen(text));
 }
 
 static void emit(weft_kernel *kernel)
