@@ -21,7 +21,8 @@
 #include <unistd.h>
 
 enum {
-    LONG_SOURCE_BYTES = 512 << 10
+    LONG_SOURCE_BYTES = 512 << 10,
+    HUGE_SOURCE_BYTES = 1 << 20
 };
 
 /* Never -ffast-math: loading its result would turn on flush-to-zero in the user's thread. */
@@ -301,16 +302,22 @@ static const char *tidy_messages(struct arena *arena, const char *messages, cons
     return text_string(&tidy);
 }
 
+/* gcc takes time by the square of a long body's size: first since it keeps every constant in a
+ * register around the items' loop, and later in -O2's own passes, which are worth about 15%. */
+static const char *const *gcc_flags_for(const struct build *build)
+{
+    static const char *const flags[] = {"-O1", "-fno-move-loop-invariants", "-fno-tree-loop-im",
+                                        NULL};
+    size_t bytes = build->compiler->debugs ? 0 : strlen(build->source);
+    return bytes > HUGE_SOURCE_BYTES ? flags : bytes > LONG_SOURCE_BYTES ? flags + 1 : flags + 3;
+}
+
 /* A name does not tell gcc from clang, but their complaints do. */
 static struct outcome run_with_flags_to_suit(struct arena *arena, const char *folder,
                                              const struct build *build)
 {
-    static const char *const none[] = {NULL}, *const for_clang[] = {"-fbracket-depth=8192", NULL};
-    /* Otherwise gcc takes time by the square of a long body's size, with all its constants live. */
-    static const char *const for_gcc[] = {"-O1", "-fno-move-loop-invariants", "-fno-tree-loop-im",
-                                          NULL};
-    bool is_long = strlen(build->source) > LONG_SOURCE_BYTES && !build->compiler->debugs;
-    struct outcome outcome = run_compiler(arena, folder, build, is_long ? for_gcc : none);
+    static const char *const for_clang[] = {"-fbracket-depth=8192", NULL};
+    struct outcome outcome = run_compiler(arena, folder, build, gcc_flags_for(build));
     bool is_clang = strstr(outcome.messages, "bracket nesting level") ||
                     strstr(outcome.messages, "unknown argument");
     return !outcome.library && is_clang ? run_compiler(arena, folder, build, for_clang) : outcome;
