@@ -7,6 +7,8 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 struct trial {
     struct cache cache;
@@ -16,17 +18,30 @@ struct trial {
     struct binary entry;
 };
 
-static void expect_load_after(const struct trial *trial, const void *bytes, size_t size)
+enum {
+    TRAILER_BYTES = sizeof(struct cache_key) + sizeof(XXH128_hash_t)
+};
+
+/* The stored entry, or another with its key and a true checksum, which a search can copy from the
+ * reader's comparisons. */
+static bool is_entry(const struct trial *trial, const uint8_t *bytes, size_t size)
 {
-    bool is_intact = size == trial->entry.size && !memcmp(bytes, trial->entry.bytes, size);
+    if (size <= TRAILER_BYTES)
+        return false;
+    XXH128_hash_t checksum = XXH3_128bits(bytes, size - TRAILER_BYTES);
+    return !memcmp(bytes + size - TRAILER_BYTES, &trial->key, sizeof trial->key) &&
+           !memcmp(bytes + size - sizeof checksum, &checksum, sizeof checksum);
+}
+
+static void expect_load_after(const struct trial *trial, const uint8_t *bytes, size_t size)
+{
     write_file(*trial->paths.gl_pathv, bytes, size);
     struct binary loaded;
-    require(cache_load(&trial->cache, trial->key, &loaded) == is_intact,
-            "just the intact entry loads");
-    if (!is_intact)
+    bool has_loaded = cache_load(&trial->cache, trial->key, &loaded);
+    require(has_loaded == is_entry(trial, bytes, size), "just an intact entry loads");
+    if (!has_loaded)
         return;
-    require(loaded.size == trial->stored.size &&
-                !memcmp(loaded.bytes, trial->stored.bytes, loaded.size),
+    require(loaded.size == size - TRAILER_BYTES && !memcmp(loaded.bytes, bytes, loaded.size),
             "an entry comes back the same");
     free(loaded.bytes);
 }
@@ -41,6 +56,10 @@ static void store(struct trial *trial)
                 trial->paths.gl_pathc == 1,
             "one entry is stored");
     trial->entry.bytes = read_file(*trial->paths.gl_pathv, &trial->entry.size);
+    require(trial->entry.size == trial->stored.size + TRAILER_BYTES &&
+                !memcmp(trial->entry.bytes, trial->stored.bytes, trial->stored.size) &&
+                is_entry(trial, trial->entry.bytes, trial->entry.size),
+            "the entry holds what was stored");
 }
 
 static void damage(const struct trial *trial)
