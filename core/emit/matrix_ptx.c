@@ -47,6 +47,9 @@ static const char *ptx_text(struct printer *p, const struct ir_node *node)
     switch (form->name) {
     case COPY_START: /* to, from, and how many of the 16 bytes are not zeros */
         return "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;";
+    case WHOLE_COPY_START: /* to, from, and whether to copy */
+        return "{ .reg .pred p; setp.ne.b32 p, %2, 0; "
+               "@p cp.async.cg.shared.global.L2::128B [%0], [%1], 16; }";
     case COPY_COMMIT: /* ends a batch */
         return "cp.async.commit_group;";
     case COPY_WAIT:
@@ -56,6 +59,8 @@ static const char *ptx_text(struct printer *p, const struct ir_node *node)
     case MATRICES_LOAD: /* the address of one line of one of the four */
         return arena_format(p->arena, "ldmatrix.sync.aligned.m8n8.x4%s.shared.b16 %s, [%%4];",
                             form->is_transposed[0] ? ".trans" : "", registers(p, 0, 4));
+    case ACTIVE_LANES:
+        return "activemask.b32 %0;";
     case SUBGROUP_PRODUCT:
         return subgroup_product(p, form);
     case WIDE_PRODUCT_BEGIN: /* the registers that the products will use */

@@ -72,10 +72,12 @@ enum {
  * BLOCK_CLEAR on, emit/matrix_blocks.c. */
 enum instruction_name {
     COPY_START,
+    WHOLE_COPY_START,
     COPY_COMMIT,
     COPY_WAIT,
     STAGES_PUBLISH,
     MATRICES_LOAD,
+    ACTIVE_LANES,
     SUBGROUP_PRODUCT,
     WIDE_PRODUCT_BEGIN,
     WIDE_PRODUCT,

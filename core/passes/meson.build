@@ -74,6 +74,7 @@ weft_sources += files(
   'tiles/stage.c',
   'tiles/store.c',
   'tiles/survey.c',
+  'tiles/turns.c',
   'tilings_lanes.c',
   'tilings_threads.c',
   'uniformity.c',

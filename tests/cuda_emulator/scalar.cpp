@@ -128,6 +128,12 @@ void ballot(const Instruction &in, Thread *lanes)
     for (int i = 0; i < WARP; i++)
         lanes[i].operand(in, 0) = votes;
 }
+
+void active_mask(const Instruction &in, Thread *lanes)
+{
+    for (int i = 0; i < WARP; i++)
+        lanes[i].operand(in, 0) = ~0U;
+}
 } // namespace
 
 #define ATOM "atom.(relaxed|acquire|release|acq_rel).gpu.global."
@@ -146,6 +152,7 @@ const Form scalar_forms[] = {
     {ATOM "cas.b(32 r,\\[l],r,r|64 l,\\[l],l,l)", 0, ALONE, atomic},
     {"shfl.sync.(idx|bfly).b32 [rf],[rf],[rn],[rn],[rn]", 0, WARP, shuffle},
     {"vote.sync.ballot.b32 r,p,[rn]", 0, WARP, ballot},
+    {"activemask.b32 r", 0, WARP, active_mask},
     {},
 };
 } // namespace emulator

@@ -1,8 +1,6 @@
 /* Products on tensor cores. A subgroup multiplies blocks of 16 rows by 8 columns, from registers.
  * In a *wide* product, four subgroups take 64 rows and all the columns, straight from the stages.
- *
- * In a loop, each operand that can be had early has several stages, which take turns. A trip waits
- * for its own, and starts the copies into one that an earlier trip has left. */
+ */
 #include "passes/tiles/product.h"
 
 enum {
@@ -10,10 +8,8 @@ enum {
     WIDEST_PRODUCT = 256,
     WIDE_ROW_BITS = 3 << 5, /* the item's bits that must pick a block within those rows */
     LANE_BITS = SUBGROUP_ITEMS - 1,
-    MOST_COPIES = 4,
-    RESERVED_BYTES = 2 << 10, /* for aligning stages, and for collectives */
-    SCRATCH_BYTES = 17 << 10, /* the most that exchange.c takes, and enough for panels */
-    LARGEST_BUDGET = 227 << 10,
+    BLOCK_WORDS = 4,
+    MOST_HELD_WORDS = 8 * BLOCK_WORDS,
 };
 
 static const struct matrix_unit *unit_of(const struct expansion *x)
@@ -49,17 +45,6 @@ static bool can_be_wide(const struct expansion *x, const struct product *p)
            (right->cover.grain == right->depth_side || right->extents[COLUMNS] >= WIDE_ROWS);
 }
 
-static int free_words(const struct expansion *x)
-{
-    int64_t bytes = x->local_budget < LARGEST_BUDGET ? x->local_budget : LARGEST_BUDGET;
-    int64_t scratch = array_bytes(x->scratch[0]) + array_bytes(x->scratch[1]);
-    VEC_EACH (step, &x->steps)
-        if (needs_scratch(x, *step) && scratch < SCRATCH_BYTES &&
-            !(is_step(*step, TILE_MATMUL) && could_use_matrix_unit(x, *step)))
-            scratch = SCRATCH_BYTES;
-    return (int)(bytes - RESERVED_BYTES - scratch) / 4 - x->stage_words;
-}
-
 bool plan_for_unit(struct expansion *x, struct product *p)
 {
     if (unit_of(x)->hides_layout || !fits_matrix_unit(x, p))
@@ -69,121 +54,7 @@ bool plan_for_unit(struct expansion *x, struct product *p)
     for (enum side side = ROWS; side < SIDES; side++)
         plan_stage(x, &p->factors[side]);
     p->is_wide = can_be_wide(x, p);
-    return left->words + p->factors[COLUMNS].words <= free_words(x);
-}
-
-static void give_order(struct expansion *x, enum instruction_name name, int number)
-{
-    bool is_about_copies = name == COPY_COMMIT || name == COPY_WAIT;
-    if (!is_about_copies || unit_of(x)->copies_asynchronously)
-        instruct(x, (struct instruction_form){name, .number = number}, NULL, 0, NULL);
-}
-
-static bool has_timing(const struct product *p, enum timing timing)
-{
-    for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
-        if (f->timing == timing && f->words)
-            return true;
-    return false;
-}
-
-static bool fill_stages(struct expansion *x, const struct product *p, enum timing timing,
-                        struct ir_node *copy)
-{
-    bool is_copying = false;
-    for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
-        if (f->timing == timing && f->words)
-            is_copying |= fill_stage(x, f, copy);
-    return is_copying;
-}
-
-/* One batch of copies, which is empty if the loop has no such trip. */
-static void fill_for_trip(struct expansion *x, const struct product *p, struct ir_node *counter,
-                          int trips, struct ir_node *copy)
-{
-    ir_begin_if(x->b, has_later_trip(x, p->loop, counter, trips));
-    x->trip.loop = p->loop;
-    x->trip.counter = later_counter(x, p->loop, counter, trips);
-    fill_stages(x, p, AHEAD, copy);
-    x->trip.loop = NULL;
-    ir_end_then(x->b);
-    give_order(x, COPY_COMMIT, 0);
-}
-
-static int words_with(struct product *const *products, int count, enum timing timing)
-{
-    int words = 0;
-    for (int i = 0; i < count; i++)
-        for (enum side side = ROWS; side < SIDES; side++)
-            words +=
-                products[i]->factors[side].timing == timing ? products[i]->factors[side].words : 0;
-    return words;
-}
-
-static void give_up_on(struct product *const *products, int count, enum timing timing)
-{
-    for (int i = 0; i < count; i++)
-        for (struct factor *f = products[i]->factors; f < products[i]->factors + SIDES; f++)
-            f->timing = f->timing == timing ? IN_ITS_TRIP : f->timing;
-}
-
-/* As many as fit, but one fewer if that lets two groups share a multiprocessor. */
-static int choose_copies(struct expansion *x, struct product *const *products, int count)
-{
-    int room = free_words(x) - words_with(products, count, IN_ITS_TRIP) -
-               words_with(products, count, INVARIANT);
-    int each = words_with(products, count, AHEAD);
-    if (room < each)
-        give_up_on(products, count, INVARIANT);
-    int copies = each && unit_of(x)->copies_asynchronously ? least_of(room / each, MOST_COPIES) : 0;
-    if (copies < 2)
-        give_up_on(products, count, AHEAD);
-    bool is_light =
-        own_sums(x, products[0], ROWS) * own_sums(x, products[0], COLUMNS) <= MOST_SUMS / 4;
-    int half = room - free_words(x) / 2;
-    return is_light && half / (each ? each : 1) == MOST_COPIES - 1 ? MOST_COPIES - 1 : copies;
-}
-
-static bool can_run_on(const struct expansion *x, const struct product *p)
-{
-    return p->is_wide && !has_timing(p, IN_ITS_TRIP) && !p->factors[ROWS].is_in_registers &&
-           only_accumulates(x, p);
-}
-
-static void plan_turns(struct expansion *x, struct product **products, int count)
-{
-    int copies = choose_copies(x, products, count), batches = 0;
-    for (int i = 0; i < count; i++)
-        batches += has_timing(products[i], AHEAD);
-    for (int i = 0; i < count; i++) {
-        struct product *p = products[i];
-        p->copies = copies;
-        p->batches = batches;
-        p->runs_on = copies == MOST_COPIES && can_run_on(x, p);
-        p->lead = copies - 1 - p->runs_on;
-        p->turn = ir_variable(x->b, "turn", SCALAR_I32);
-        ir_set(x->b, p->turn, ir_integer(x->b, SCALAR_I32, 0));
-        for (struct factor *f = p->factors; f < p->factors + SIDES; f++)
-            if (f->timing != IN_ITS_TRIP)
-                allocate_stages(x, f, f->timing == AHEAD ? copies : 1);
-        if (has_timing(p, AHEAD))
-            remark(x->b->kernel, p->step->at, "its loads run %d trips ahead", p->lead);
-    }
-}
-
-void start_stages(struct expansion *x, struct product **products, int count)
-{
-    struct ir_builder *b = x->b;
-    struct ir_node *lo = x->trip.counter;
-    plan_turns(x, products, count);
-    ir_barrier(b, false);
-    for (int i = 0; i < count; i++)
-        fill_stages(x, products[i], INVARIANT, ir_long(b, 0));
-    give_order(x, COPY_COMMIT, 0);
-    for (int trip = 0; trip < products[0]->lead; trip++)
-        for (int i = 0; i < count; i++)
-            if (has_timing(products[i], AHEAD))
-                fill_for_trip(x, products[i], lo, trip, ir_long(b, trip));
+    return left->words + p->factors[COLUMNS].words <= free_stage_words(x);
 }
 
 /* A product being built. Its sums lie in the order of the instructions' operands. */
@@ -271,18 +142,81 @@ static void multiply_blocks(struct expansion *x, const struct work *w, struct ir
     }
 }
 
-static void multiply_by_subgroups(struct expansion *x, struct work *w, int depth)
+/* What a subgroup multiplies for 16 of the depth: the left's blocks, and then the right's. */
+struct step_blocks {
+    struct ir_node *words[MOST_SUMS / 8 + 1][BLOCK_WORDS];
+};
+
+static int blocks_on(const struct expansion *x, const struct product *p, enum side side)
 {
-    struct ir_node *lefts[MOST_SUMS / 8][4], *rights[4];
-    for (int row = 0; row < w->row_blocks; row++)
-        load_block(x, w, ROWS, row, depth, lefts[row]);
-    for (int column = 0; column < w->row_sums / 8; column++) {
-        load_block(x, w, COLUMNS, column, depth, rights);
-        for (int row = 0; row < w->row_blocks; row++)
-            for (int half = 0; half < 2; half++)
-                multiply_blocks(x, w, &w->sums[row * w->row_sums + 8 * column + 4 * half],
-                                lefts[row], &rights[2 * (ptrdiff_t)half]);
+    return own_sums(x, p, side) / (side == ROWS ? 2 : 4);
+}
+
+static int step_words(const struct expansion *x, const struct product *p)
+{
+    return BLOCK_WORDS * (blocks_on(x, p, ROWS) + blocks_on(x, p, COLUMNS));
+}
+
+static void load_step(struct expansion *x, const struct work *w, int depth, struct step_blocks *out)
+{
+    for (int side = ROWS, next = 0; side < SIDES; side++)
+        for (int block = 0; block < blocks_on(x, &w->product, side); block++)
+            load_block(x, w, side, block, depth, out->words[next++]);
+}
+
+/* Down the rows and back up, so that each product shares an operand with the one before. */
+static void multiply_step(struct expansion *x, struct work *w, const struct step_blocks *step)
+{
+    for (int strip = 0; strip < 2 * blocks_on(x, &w->product, COLUMNS); strip++) {
+        struct ir_node *const *right = step->words[w->row_blocks + strip / 2];
+        for (int i = 0; i < w->row_blocks; i++) {
+            int row = strip % 2 ? w->row_blocks - 1 - i : i;
+            multiply_blocks(x, w, &w->sums[row * w->row_sums + 4 * strip], step->words[row],
+                            strip % 2 ? right + 2 : right);
+        }
     }
+}
+
+bool hold_last_step(struct expansion *x, struct product *p)
+{
+    int64_t count = step_words(x, p);
+    if (count > MOST_HELD_WORDS)
+        return false;
+    p->held = ir_add_dense_array(x->b->kernel, "held", SPACE_PRIVATE, SCALAR_U32, 1, &count);
+    ir_declare(x->b, p->held, x->b->block);
+    for (int i = 0; i < count; i++)
+        word_store(x, p->held, ir_bool(x->b, true), ir_long(x->b, i),
+                   ir_integer(x->b, SCALAR_U32, 0));
+    return true;
+}
+
+static void move_held(struct expansion *x, const struct product *p, struct step_blocks *step,
+                      bool stores)
+{
+    for (int i = 0; i < step_words(x, p); i++) {
+        struct ir_node **word = &step->words[i / BLOCK_WORDS][i % BLOCK_WORDS];
+        if (stores)
+            word_store(x, p->held, ir_bool(x->b, true), ir_long(x->b, i), *word);
+        else
+            *word = word_load(x, p->held, ir_long(x->b, i), SCALAR_U32);
+    }
+}
+
+static void multiply_by_subgroups(struct expansion *x, struct work *w)
+{
+    const struct product *p = &w->product;
+    int steps = p->depth / UNIT_BLOCK;
+    struct step_blocks held, loaded;
+    if (p->held)
+        move_held(x, p, &held, false);
+    for (int i = 0; i < steps; i++) {
+        load_step(x, w, i * UNIT_BLOCK, &loaded);
+        multiply_step(x, w, p->held ? &held : &loaded);
+        start_whole_copies(x, p, i, steps);
+        held = loaded;
+    }
+    if (p->held)
+        move_held(x, p, &held, true);
 }
 
 /* How a wide product is told of a block in a stage: its address, the distance between slabs, that
@@ -320,6 +254,17 @@ static void multiply_wide_row(struct expansion *x, struct work *w, int row, int 
     }
 }
 
+/* NVIDIA's assembler (13.0) may overwrite the registers that a wide product has read, though a
+ * later trip needs them. So it gets copies, through a mask of all ones that it cannot see through.
+ */
+static void renew_words(struct expansion *x, struct ir_node **words, int count)
+{
+    struct ir_node *ones;
+    instruct(x, (struct instruction_form){ACTIVE_LANES, 1}, NULL, 0, &ones);
+    for (int i = 0; i < count; i++)
+        words[i] = ir_binary(x->b, OP_AND, words[i], ones);
+}
+
 /* All that the unit reads from registers must be ready before it begins. */
 static void start_wide_products(struct expansion *x, struct work *w)
 {
@@ -336,11 +281,14 @@ static void start_wide_products(struct expansion *x, struct work *w)
             lefts[i][0] =
                 describe_block(x, w, ROWS, i % w->row_blocks, i / w->row_blocks * UNIT_BLOCK);
     }
+    if (has_words)
+        renew_words(x, ready + w->count, 4 * blocks);
     instruct(x, (struct instruction_form){WIDE_PRODUCT_BEGIN, w->count}, ready,
              w->count + (has_words ? 4 * blocks : 0), w->sums);
     for (int i = 0; i < blocks; i++)
         multiply_wide_row(x, w, i % w->row_blocks, i / w->row_blocks * UNIT_BLOCK, lefts[i]);
     give_order(x, WIDE_PRODUCT_COMMIT, 0);
+    start_whole_copies(x, &w->product, 0, 1);
 }
 
 static void await_wide_products(struct expansion *x, struct work *w)
@@ -348,62 +296,14 @@ static void await_wide_products(struct expansion *x, struct work *w)
     instruct(x, (struct instruction_form){WIDE_PRODUCT_WAIT, w->count}, w->sums, w->count, w->sums);
 }
 
-/* Afterwards every item can read all of this trip's stages, and has left the last trip's. */
-static void await_stages(struct expansion *x, struct work *w)
-{
-    struct product *p = &w->product;
-    struct ir_node *zero = ir_long(x->b, 0);
-    bool is_copying = !has_timing(p, AHEAD) && has_timing(p, INVARIANT);
-    for (enum side side = ROWS; side < SIDES; side++) {
-        struct factor *f = &p->factors[side];
-        w->copies[side] =
-            f->timing == AHEAD ? ir_convert(x->b, ir_get(x->b, p->turn), SCALAR_I64) : zero;
-        if (f->timing == IN_ITS_TRIP)
-            allocate_stages(x, f, 1);
-    }
-    if (has_timing(p, IN_ITS_TRIP))
-        ir_barrier(x->b, false);
-    if (fill_stages(x, p, IN_ITS_TRIP, zero)) {
-        give_order(x, COPY_COMMIT, 0);
-        is_copying = true;
-    }
-    if (is_copying || has_timing(p, AHEAD))
-        give_order(x, COPY_WAIT, is_copying ? 0 : p->batches * p->lead - 1);
-    if (p->is_wide)
-        give_order(x, STAGES_PUBLISH, 0);
-    ir_barrier(x->b, false);
-}
-
-static struct ir_node *later_turn(struct expansion *x, const struct product *p, int trips)
-{
-    struct ir_builder *b = x->b;
-    struct ir_node *turn = ir_binary_with(b, OP_ADD, ir_get(b, p->turn), trips);
-    struct ir_node *wraps = ir_binary_with(b, OP_GE, turn, p->copies);
-    return ir_select(b, wraps, ir_binary_with(b, OP_SUB, turn, p->copies), turn);
-}
-
-static void take_turn(struct expansion *x, const struct product *p)
-{
-    if (!has_timing(p, AHEAD))
-        return;
-    struct ir_node *copy = ir_convert(x->b, later_turn(x, p, p->lead), SCALAR_I64);
-    fill_for_trip(x, p, rewritten(&x->rw, p->loop->control->counter), p->lead, copy);
-    ir_set(x->b, p->turn, later_turn(x, p, 1));
-}
-
 void multiply_on_unit(struct expansion *x, const struct product *p)
 {
     int stage_words = x->stage_words;
     struct work *w = start_work(x, p);
-    await_stages(x, w);
-    if (p->is_wide)
-        start_wide_products(x, w);
-    else
-        multiply_by_subgroups(x, w, 0);
-    take_turn(x, p);
-    for (int depth = UNIT_BLOCK; depth < p->depth && !p->is_wide; depth += UNIT_BLOCK)
-        multiply_by_subgroups(x, w, depth);
-    if (p->runs_on)
+    await_stages(x, &w->product, w->copies);
+    (p->is_wide ? start_wide_products : multiply_by_subgroups)(x, w);
+    finish_turn(x, p);
+    if (p->is_wide && p->runs_on)
         give_order(x, WIDE_PRODUCT_WAIT, 1);
     else if (p->is_wide)
         await_wide_products(x, w);
@@ -416,6 +316,12 @@ void finish_stages(struct expansion *x, const struct product *p)
     if (!p->runs_on)
         return;
     struct work *w = start_work(x, p);
-    await_wide_products(x, w);
+    if (p->is_wide) {
+        await_wide_products(x, w);
+    } else {
+        struct step_blocks last;
+        move_held(x, p, &last, false);
+        multiply_step(x, w, &last);
+    }
     move_sums(x, w, true);
 }

@@ -7,6 +7,8 @@ enum {
     THREADS_STRIP = 16,
     COOPERATIVE_STRIP = 64,
     THREADS_PANEL_BYTES = 36 << 10, /* so that several groups share a multiprocessor */
+    SHARING_ITEMS = 256,
+    SHARING_SUM_BYTES = 256, /* for each of those, half of its registers */
     LANES_STRIP = 256,
     LANES_PANEL_BYTES = 256 << 10,
 };
@@ -18,7 +20,7 @@ static int word_bytes(const struct product *p)
 
 static int set_count(const struct product *p)
 {
-    return p->strip < p->depth ? 2 : 1;
+    return p->strip < p->depth || p->alternates ? 2 : 1;
 }
 
 static int set_words(const struct product *p)
@@ -79,6 +81,37 @@ static bool choose_strip(struct expansion *x, struct product *p, int deepest, in
     }
 }
 
+static bool has_scratch_to_itself(const struct expansion *x, const struct product *p)
+{
+    IR_WALK (node, ir_loop_body(p->loop))
+        if (node != p->step && node->kind == IR_TILE && needs_scratch(x, node))
+            return false;
+    return true;
+}
+
+/* Saves the barrier at the start of each trip. */
+static void try_alternating(struct expansion *x, struct product *p)
+{
+    p->alternates = is_on_threads(x) && p->loop && has_scratch_to_itself(x, p) &&
+                    (!p->cooperates || only_accumulates(x, p)) &&
+                    2 * (int64_t)set_words(p) * word_bytes(p) <= panel_budget(x);
+    if (!p->alternates)
+        return;
+    p->turn = ir_variable(x->b, "turn", SCALAR_I32);
+    ir_set(x->b, p->turn, ir_integer(x->b, SCALAR_I32, 0));
+    ir_barrier(x->b, false);
+}
+
+/* Such a group just fits twice in a multiprocessor, and one works while the other waits. */
+static bool wants_company(const struct expansion *x, const struct product *p)
+{
+    int products = 0;
+    VEC_EACH (step, &x->steps)
+        products += is_step(*step, TILE_MATMUL);
+    return products == 1 && x->was_plain && only_accumulates(x, p) && x->items == SHARING_ITEMS &&
+           own_sums(x, p, ROWS) * own_sums(x, p, COLUMNS) * word_bytes(p) == SHARING_SUM_BYTES;
+}
+
 void plan_panels(struct expansion *x, struct product *p)
 {
     p->cooperates = can_cooperate(x, p);
@@ -86,6 +119,9 @@ void plan_panels(struct expansion *x, struct product *p)
         p->cooperates = false;
         choose_strip(x, p, is_on_threads(x) ? THREADS_STRIP : LANES_STRIP, 1);
     }
+    try_alternating(x, p);
+    if (p->alternates && wants_company(x, p))
+        x->b->kernel->tiling.resident_groups = 2;
     p->scratch = scratch_for(x, p->step->type, (int64_t)set_count(p) * set_words(p));
     for (enum side side = ROWS; side < SIDES; side++)
         if (is_on_threads(x) && facts_of_tile(x, p->factors[side].tile)->is_free)
@@ -158,7 +194,9 @@ static void fetch_next(struct expansion *x, const struct product *p, const struc
         struct ir_node *moves_on =
             ir_binary(b, OP_AND, is_last, has_later_trip(x, p->loop, counter, 1));
         x->trip.loop = p->loop;
-        x->trip.counter = ir_select(b, moves_on, later_counter(x, p->loop, counter, 1), counter);
+        /* Not a select, which would hide the counter's alignment. */
+        x->trip.counter = scale_and_add(x, ir_convert(b, moves_on, counter->type),
+                                        (int64_t)ir_loop_range(p->loop)[2]->bits, counter);
     }
     fetch(x, p, f, ir_binary_with(b, OP_AND, ir_binary_with(b, OP_ADD, strip, 1), strips - 1));
     x->trip.loop = NULL;
@@ -236,15 +274,26 @@ static void put_panel(struct expansion *x, const struct panels *panels, const st
     ir_end_then(x->b);
 }
 
+/* Strips are even in number, unless there is one. */
+static struct ir_node *next_set(struct expansion *x, const struct product *p, struct ir_node *strip)
+{
+    struct ir_builder *b = x->b;
+    if (!p->alternates || p->strip < p->depth)
+        return ir_binary_with(b, OP_AND, strip, 1);
+    struct ir_node *turn = ir_binary_with(b, OP_AND, ir_get(b, p->turn), 1);
+    ir_set(b, p->turn, ir_binary_with(b, OP_XOR, turn, 1));
+    return ir_convert(b, turn, SCALAR_I64);
+}
+
 void multiply_panels(struct expansion *x, const struct product *p)
 {
     struct ir_builder *b = x->b;
     struct panels panels = {p};
     fetch_first_strips(x, p, false);
-    ir_barrier(b, false);
+    if (!p->alternates)
+        ir_barrier(b, false);
     panels.strip = count_to(x, p->depth / p->strip);
-    panels.start =
-        ir_binary_with(b, OP_MUL, ir_binary_with(b, OP_AND, panels.strip, 1), set_words(p));
+    panels.start = ir_binary_with(b, OP_MUL, next_set(x, p, panels.strip), set_words(p));
     for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)
         put_panel(x, &panels, f);
     for (const struct factor *f = p->factors; f < p->factors + SIDES; f++)

@@ -1,7 +1,7 @@
 /* Products of tiles. The operands go through local memory. In a counted loop, those that are free
  * start on their way there before their trip. From panels.c, blocks.c multiplies in registers on
- * any device, and cooperate.c on Vulkan's tensor cores. From stage.c, matrix_unit.c does on CUDA's.
- */
+ * any device, and cooperate.c on Vulkan's tensor cores. From stage.c, matrix_unit.c does on CUDA's,
+ * in the order that turns.c gives. */
 #ifndef WEFT_PASSES_TILES_PRODUCT_H
 #define WEFT_PASSES_TILES_PRODUCT_H
 
@@ -52,6 +52,7 @@ struct product {
     bool runs_on; /* past its trip's end: the sums are there only after the loop */
 
     const struct ir_array *scratch; /* that holds the panels */
+    bool alternates;                /* between two sets of them, from trip to trip too */
     int strip;                      /* the depth of a panel */
     bool cooperates; /* so a panel's elements are pairs along the grain, and its extents count those
                       */
@@ -60,7 +61,8 @@ struct product {
     bool is_wide;
     int copies, lead;            /* of each operand that is AHEAD, and how many trips ahead */
     int batches;                 /* that the loop starts in each trip */
-    const struct ir_array *turn; /* which copy is this trip's */
+    const struct ir_array *turn; /* which copy, or set of panels, is this trip's */
+    const struct ir_array *held; /* the operands of a step that runs on; may be NULL */
 };
 
 /* The panels of one strip. */
@@ -120,6 +122,11 @@ void plan_stage(struct expansion *x, struct factor *f);
 void allocate_stages(struct expansion *x, struct factor *f, int copies);
 /* `copy` counts among the factor's. Gives whether it may have started asynchronous copies. */
 bool fill_stage(struct expansion *x, const struct factor *f, struct ir_node *copy);
+/* Whether a free factor is an aligned load, with no edge to mind. */
+struct ir_node *can_copy_whole(struct expansion *x, const struct factor *f);
+/* Starts one of `parts` of such a copy if `condition` holds, with no branch. */
+void copy_part(struct expansion *x, const struct factor *f, struct ir_node *copy,
+               struct ir_node *condition, int part, int parts);
 /* The address in local memory of an element, whose spot's two parts have no bit in common. */
 struct ir_node *stage_address(struct expansion *x, const struct factor *f, struct ir_node *copy,
                               const struct spot *spot);
@@ -138,8 +145,25 @@ struct spot block_corner(struct expansion *x, const struct product *p, enum side
 /* Gives whether the product is to use it, from stages. */
 bool plan_for_unit(struct expansion *x, struct product *p);
 void multiply_on_unit(struct expansion *x, const struct product *p);
-/* For the products of one loop that use it, where the first trip's counter is the expansion's. */
-void start_stages(struct expansion *x, struct product **products, int count);
+/* Leaves each trip's last step to the next, so that the unit has work while that waits for its
+ * stages. Gives false if there are not the registers for it. */
+bool hold_last_step(struct expansion *x, struct product *p);
+/* After the loop, ends what has run on. */
 void finish_stages(struct expansion *x, const struct product *p);
+
+/* turns.c */
+int free_stage_words(const struct expansion *x);
+/* An instruction with no operands. */
+void give_order(struct expansion *x, enum instruction_name name, int number);
+/* For the products of one loop that use the unit, where the first trip's counter is the
+ * expansion's. */
+void start_stages(struct expansion *x, struct product **products, int count);
+/* Afterwards every item can read this trip's `copies`, and has left the last trip's. */
+void await_stages(struct expansion *x, struct product *p, struct ir_node **copies);
+/* One of `parts` of the copies for a later trip. These need no branch, so they can stand among the
+ * products, which hide their cost. */
+void start_whole_copies(struct expansion *x, const struct product *p, int part, int parts);
+/* Starts those that are not whole, and passes the turn on. */
+void finish_turn(struct expansion *x, const struct product *p);
 
 #endif

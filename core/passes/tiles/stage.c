@@ -16,7 +16,8 @@ void instruct(struct expansion *x, struct instruction_form form, struct ir_node 
               int count, struct ir_node **outputs)
 {
     struct ir_builder *b = x->b;
-    struct ir_node like = {IR_INSTRUCTION, form.name == MATRICES_LOAD ? SCALAR_U32 : SCALAR_F32,
+    bool gives_words = form.name == MATRICES_LOAD || form.name == ACTIVE_LANES;
+    struct ir_node like = {IR_INSTRUCTION, gives_words ? SCALAR_U32 : SCALAR_F32,
                            .form = arena_copy(b->kernel->arena, &form, sizeof form)};
     struct ir_node *instruction = ir_add(b, &like, operands, count);
     for (int i = 0; i < form.outputs; i++)
@@ -202,34 +203,60 @@ static struct ir_node *moved_address(struct expansion *x, const struct copy_sour
 }
 
 /* What lies outside the array is not read, and arrives as zeros. */
-static void copy_chunk(struct expansion *x, const struct factor *f, const struct copy_source *s,
-                       struct ir_node *copy, const struct spot *spot)
+static struct ir_node *bytes_inside(struct expansion *x, const struct copy_source *s,
+                                    enum side grain, const struct spot *spot)
 {
     struct ir_builder *b = x->b;
-    enum side grain = f->cover.grain;
     struct ir_node *count = ir_binary_with(b, OP_MAX, room_at(x, s, spot, grain), 0);
     count = ir_binary_with(b, OP_MUL, ir_binary_with(b, OP_MIN, count, CHUNK), 2);
-    struct ir_node *operands[3] = {stage_address(x, f, copy, spot)};
-    operands[1] = moved_address(x, s, grain, moved_address(x, s, grain, s->address, spot->base),
-                                spot->offset);
     struct ir_node *is_line = ir_binary_with(b, OP_GT, room_at(x, s, spot, !grain), 0);
-    operands[2] = ir_select(b, is_line, count, ir_like(b, count, 0));
-    instruct(x, (struct instruction_form){COPY_START}, operands, COUNT_OF(operands), NULL);
+    return ir_select(b, is_line, count, ir_like(b, count, 0));
 }
 
-static void copy_chunks(struct expansion *x, const struct factor *f, const struct copy_source *s,
-                        struct ir_node *copy)
+static int chunk_count(const struct factor *f)
+{
+    return f->cover.passes[ROWS] * f->cover.passes[COLUMNS];
+}
+
+/* The item's chunk of that number: whole if `condition` holds, or with none, what is inside. */
+static void copy_chunk(struct expansion *x, const struct factor *f, const struct copy_source *s,
+                       struct ir_node *copy, int number, struct ir_node *condition)
 {
     enum side grain = f->cover.grain;
     struct ir_node *passes[SIDES];
-    for (int line = 0; line < f->cover.passes[!grain]; line++) {
-        for (int slab = 0; slab < f->cover.passes[grain]; slab++) {
-            passes[!grain] = ir_long(x->b, line);
-            passes[grain] = ir_long(x->b, slab);
-            struct spot spot = cover_spot(x, &f->cover, passes);
-            copy_chunk(x, f, s, copy, &spot);
-        }
-    }
+    passes[!grain] = ir_long(x->b, number / f->cover.passes[grain]);
+    passes[grain] = ir_long(x->b, number % f->cover.passes[grain]);
+    struct spot spot = cover_spot(x, &f->cover, passes);
+    struct ir_node *operands[3] = {stage_address(x, f, copy, &spot)};
+    operands[1] =
+        moved_address(x, s, grain, moved_address(x, s, grain, s->address, spot.base), spot.offset);
+    operands[2] =
+        condition ? ir_convert(x->b, condition, SCALAR_I32) : bytes_inside(x, s, grain, &spot);
+    instruct(x, (struct instruction_form){condition ? WHOLE_COPY_START : COPY_START}, operands,
+             COUNT_OF(operands), NULL);
+}
+
+struct ir_node *can_copy_whole(struct expansion *x, const struct factor *f)
+{
+    struct copy_source source;
+    if (!find_source(x, f, &source))
+        return ir_bool(x->b, false);
+    struct ir_node *holds = source.is_usable;
+    for (enum side side = ROWS; side < SIDES; side++)
+        holds = ir_binary(x->b, OP_AND, holds,
+                          ir_binary_with(x->b, OP_EQ, source.room[side], f->extents[side]));
+    return holds;
+}
+
+void copy_part(struct expansion *x, const struct factor *f, struct ir_node *copy,
+               struct ir_node *condition, int part, int parts)
+{
+    struct copy_source source;
+    if (!find_source(x, f, &source))
+        return;
+    condition = ir_binary(x->b, OP_AND, condition, is_covering(x, &f->cover));
+    for (int i = chunk_count(f) * part / parts; i < chunk_count(f) * (part + 1) / parts; i++)
+        copy_chunk(x, f, &source, copy, i, condition);
 }
 
 bool fill_stage(struct expansion *x, const struct factor *f, struct ir_node *copy)
@@ -248,7 +275,8 @@ bool fill_stage(struct expansion *x, const struct factor *f, struct ir_node *cop
     fill_by_elements(x, f, copy);
     if (has_source) {
         ir_begin_else(x->b, NULL, 0);
-        copy_chunks(x, f, &source, copy);
+        for (int i = 0; i < chunk_count(f); i++)
+            copy_chunk(x, f, &source, copy, i, NULL);
         ir_end_if(x->b, NULL);
     }
     ir_end_then(x->b);
