@@ -5,6 +5,7 @@
 
 enum {
     /* NVIDIA's driver hangs on a fill of 2 GiB, so no transfer is made that large. */
+    WINDOW_ALIGNMENT = 1 << 20, /* more than any driver asks of a sub-buffer */
     PIECE_BYTES = 1 << 30
 };
 
@@ -103,6 +104,29 @@ static weft_status opencl_copy(struct backend_stream *stream, struct address to,
     return queued(stream, result, "copy a buffer");
 }
 
+/* NVIDIA's fill (driver 580) loses the device at offsets of some GiB, so far pieces are filled
+ * through a sub-buffer. */
+static cl_int fill_piece(struct backend_stream *stream, cl_mem object, size_t offset, size_t bytes,
+                         uint32_t pattern, int size)
+{
+    const struct opencl *cl = stream->cl;
+    cl_buffer_region window = {offset / WINDOW_ALIGNMENT * WINDOW_ALIGNMENT};
+    window.size = offset - window.origin + bytes;
+    cl_int result = CL_SUCCESS;
+    bool is_far = offset + bytes > INT32_MAX;
+    if (is_far) {
+        object = cl->clCreateSubBuffer(object, 0, CL_BUFFER_CREATE_TYPE_REGION, &window, &result);
+        offset -= window.origin;
+    }
+    if (result)
+        return result;
+    result = cl->clEnqueueFillBuffer(stream->queue.handle, object, &pattern, (size_t)size, offset,
+                                     bytes, 0, NULL, NULL);
+    if (is_far)
+        cl->clReleaseMemObject(object);
+    return result;
+}
+
 static weft_status opencl_fill(struct backend_stream *stream, struct address to, uint32_t pattern,
                                int size, int64_t count)
 {
@@ -112,9 +136,8 @@ static weft_status opencl_fill(struct backend_stream *stream, struct address to,
         pattern = (pattern & ((1U << 8 * size) - 1)) | pattern << 8 * size;
     cl_int result = CL_SUCCESS;
     for (int64_t done = 0; done < bytes && !result; done += PIECE_BYTES)
-        result = stream->cl->clEnqueueFillBuffer(stream->queue.handle, object_of(to), &pattern,
-                                                 (size_t)size, offset_of(to, done),
-                                                 piece_of(bytes, done), 0, NULL, NULL);
+        result = fill_piece(stream, object_of(to), offset_of(to, done), piece_of(bytes, done),
+                            pattern, size);
     return queued(stream, result, "fill a buffer");
 }
 

@@ -28,6 +28,7 @@
     X(clGetEventProfilingInfo)      \
     X(clReleaseEvent)               \
     X(clCreateBuffer)               \
+    X(clCreateSubBuffer)            \
     X(clGetMemObjectInfo)           \
     X(clEnqueueMapBuffer)           \
     X(clEnqueueUnmapMemObject)      \

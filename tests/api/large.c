@@ -39,3 +39,18 @@ Test(large, a_buffer_past_2_gib)
     HOLDS(keep(weft_buffer_slice(bytes, 0, count - 3, count, 1)), uint8_t, 0, 7, 8);
     HOLDS(ends, uint8_t, 1, 8);
 }
+
+Test(large, fills_and_copies_past_8_gib)
+{
+    const int64_t count = (1L << 33) + 9;
+    const weft_device_info *info = weft_device_describe(device);
+    if (!info->is_gpu || info->memory_bytes < 4 * count || info->max_buffer_bytes < count)
+        skip("needs a GPU with 32 GiB, and buffers past 8");
+    weft_buffer *bytes = buffer_of(WEFT_U8, WEFT_SHAPE(count), NULL);
+    weft_buffer *marks = keep(weft_buffer_slice(bytes, 0, 8, count, 1L << 31));
+    OK(weft_fill(keep(weft_buffer_slice(bytes, 0, 12, count - 1, 1)), 7));
+    HOLDS(marks, uint8_t, 0, 7, 7, 7, 0);
+    OK(weft_copy(keep(weft_buffer_slice(bytes, 0, count - 3, count - 1, 1)),
+                 keep(weft_buffer_slice(bytes, 0, 11, 13, 1))));
+    HOLDS(keep(weft_buffer_slice(bytes, 0, count - 4, count, 1)), uint8_t, 7, 0, 7, 0);
+}
