@@ -15,6 +15,7 @@ enum {
     BURST_COMMANDS = 32, /* within one gathering */
     GATHER_NANOSECONDS = 50000,
     SPIN_NANOSECONDS = 200000,
+    TIMESTAMPS_PER_POOL = 512,
     COMPUTE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
     TRANSFER = VK_PIPELINE_STAGE_TRANSFER_BIT
 };
@@ -138,16 +139,46 @@ bool batches_await(struct batches *batches, uint64_t number)
     return !batches->failure;
 }
 
+static VkResult make_slot(struct batches *batches, int slot)
+{
+    const struct backend_device *device = batches->device;
+    VkCommandPoolCreateInfo pool_info = {
+        VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = batches->queue ? VK_COMMAND_POOL_CREATE_TRANSIENT_BIT : 0,
+        .queueFamilyIndex = device->survey.queue_family};
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .level = batches->queue ? VK_COMMAND_BUFFER_LEVEL_PRIMARY
+                                                                : VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+                                        .commandBufferCount = 1};
+    VkResult result =
+        device->vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &info.commandPool);
+    if (result)
+        return result;
+    batches->pools[slot] = info.commandPool;
+    return device->vk.vkAllocateCommandBuffers(device->handle, &info, &batches->buffers[slot]);
+}
+
+/* NVIDIA's driver (580) keeps about 32 bytes of each timestamp until the pool is destroyed. */
+static VkResult clear_slot(struct batches *batches, int slot)
+{
+    const struct backend_device *device = batches->device;
+    if (batches->timestamps[slot] < TIMESTAMPS_PER_POOL)
+        return device->vk.vkResetCommandPool(device->handle, batches->pools[slot], 0);
+    device->vk.vkDestroyCommandPool(device->handle, batches->pools[slot], NULL);
+    batches->pools[slot] = VK_NULL_HANDLE;
+    batches->timestamps[slot] = 0;
+    return make_slot(batches, slot);
+}
+
 static bool open_batch(struct batches *batches)
 {
     const struct backend_device *device = batches->device;
     uint64_t number = batches->submitted + 1;
-    VkCommandPool pool = batches->pools[batches->submitted % BATCH_SLOTS];
     VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     batches->bound = VK_NULL_HANDLE;
     return batches_await(batches, number > BATCH_SLOTS ? number - BATCH_SLOTS : 0) &&
-           succeeds(batches, device->vk.vkResetCommandPool(device->handle, pool, 0)) &&
+           succeeds(batches, clear_slot(batches, (int)(batches->submitted % BATCH_SLOTS))) &&
            succeeds(batches, device->vk.vkBeginCommandBuffer(open_buffer(batches), &info));
 }
 
@@ -168,6 +199,17 @@ VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags sta
     batches->last_stage = stage;
     batches->command_count++;
     return open_buffer(batches);
+}
+
+void batches_timestamp(struct batches *batches, VkQueryPool queries, uint32_t query)
+{
+    const struct vulkan_driver *vk = &batches->device->vk;
+    VkCommandBuffer commands = batches_record(batches, TRANSFER);
+    if (!commands)
+        return;
+    vk->vkCmdResetQueryPool(commands, queries, query, 1);
+    vk->vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, query);
+    batches->timestamps[batches->submitted % BATCH_SLOTS]++;
 }
 
 /* The sequence starts with a barrier of its own, and may end in either stage. */
@@ -254,25 +296,6 @@ static weft_status start_courier(struct batches *batches)
     weft_status status = thread_start(&batches->courier, 0, run_courier, batches, "for Vulkan");
     batches->has_courier = !status;
     return status;
-}
-
-static VkResult make_slot(struct batches *batches, int slot)
-{
-    const struct backend_device *device = batches->device;
-    VkCommandPoolCreateInfo pool_info = {
-        VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-        .flags = batches->queue ? VK_COMMAND_POOL_CREATE_TRANSIENT_BIT : 0,
-        .queueFamilyIndex = device->survey.queue_family};
-    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                        .level = batches->queue ? VK_COMMAND_BUFFER_LEVEL_PRIMARY
-                                                                : VK_COMMAND_BUFFER_LEVEL_SECONDARY,
-                                        .commandBufferCount = 1};
-    VkResult result =
-        device->vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &info.commandPool);
-    if (result)
-        return result;
-    batches->pools[slot] = info.commandPool;
-    return device->vk.vkAllocateCommandBuffers(device->handle, &info, &batches->buffers[slot]);
 }
 
 static VkResult make_objects(struct batches *batches)

@@ -23,8 +23,9 @@ struct batches {
     bool is_closing;
     VkResult failure; /* the first, which is for good: later work would rest on what was lost */
     uint64_t submitted, seen_ended, announced;
-    int command_count; /* in the open batch, whose number is submitted + 1 */
-    VkPipeline bound;  /* in the open batch */
+    int timestamps[BATCH_SLOTS]; /* that each pool has recorded in its life */
+    int command_count;           /* in the open batch, whose number is submitted + 1 */
+    VkPipeline bound;            /* in the open batch */
     VkPipelineStageFlags last_stage;
     VkSemaphore leader; /* another stream's, if the open batch waits for one of its batches */
     uint64_t leaders_batch;
@@ -48,6 +49,8 @@ weft_status batches_leave(struct batches *batches, const char *action);
 
 /* Where to record one command of `stage`, which will see all earlier ones. NULL after a failure. */
 VkCommandBuffer batches_record(struct batches *batches, VkPipelineStageFlags stage);
+/* Resets the query, and has it take the time once all earlier commands have ended. */
+void batches_timestamp(struct batches *batches, VkQueryPool queries, uint32_t query);
 /* Records a call of a sequence's buffer. */
 void batches_call(struct batches *batches, VkCommandBuffer sequence);
 /* What is recorded next comes after a batch of another stream, which has been submitted. */

@@ -51,17 +51,6 @@ void vulkan_free_queries(struct backend_stream *stream)
     }
 }
 
-static void record_timestamp(struct backend_stream *stream, const struct backend_event *event)
-{
-    const struct vulkan_driver *vk = &stream->device->vk;
-    VkCommandBuffer commands = batches_record(&stream->batches, VK_PIPELINE_STAGE_TRANSFER_BIT);
-    if (!commands)
-        return;
-    vk->vkCmdResetQueryPool(commands, event->queries, event->query, 1);
-    vk->vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, event->queries,
-                            event->query);
-}
-
 /* The batch ends here, or whoever waited for the event would also wait for later commands. */
 weft_status vulkan_mark(struct backend_stream *stream, bool is_timed, struct backend_event **out)
 {
@@ -72,7 +61,7 @@ weft_status vulkan_mark(struct backend_stream *stream, bool is_timed, struct bac
         return error_status();
     batches_enter(&stream->batches);
     if (is_timed && stream->device->survey.timestamp_bits)
-        record_timestamp(stream, event);
+        batches_timestamp(&stream->batches, event->queries, event->query);
     batches_submit(&stream->batches);
     event->batch = stream->batches.submitted;
     if (batches_leave(&stream->batches, "make an event"))

@@ -120,6 +120,9 @@ Test(endurance, buffers_events_and_operators_come_and_go)
     prepare_counter();
     total = buffer_of(WEFT_I32, WEFT_SHAPE(), NULL);
     side = weft_stream_new(device);
+    /* NVIDIA's Vulkan takes 64 KiB for the first event in each of a stream's command pools. */
+    for (int i = 0; i < 64; i++)
+        weft_event_free(weft_event_new(device));
     expect_flat(make_and_free_handles, CALLS, CALLS * SMALLEST_ALLOCATION / 2);
     weft_stream_free(side);
     HOLDS(total, int, 1);
@@ -171,6 +174,8 @@ static void open_and_close(int step)
 /* The suite's own device stays open, which spares a GPU's driver a thousand starts. */
 Test(endurance, a_thousand_devices_each_on_a_thread_of_its_own)
 {
-    /* PoCL 3.1 keeps about 600 bytes for each kernel that it has run. */
-    expect_flat(open_and_close, CYCLES, CYCLES * (is_on("opencl") ? 1024L : 128L));
+    /* PoCL 3.1 keeps about 600 bytes of each cycle. NVIDIA's driver 580 keeps 288 on CUDA, and
+     * about 630 on Vulkan. */
+    bool driver_keeps_some = is_on("opencl") || weft_device_describe(device)->is_gpu;
+    expect_flat(open_and_close, CYCLES, CYCLES * (driver_keeps_some ? 1024L : 128L));
 }
