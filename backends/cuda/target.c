@@ -122,6 +122,7 @@ static const struct dialect dialect = {
     .spellings =
         (const struct spelling *const[]){spellings, ptx_spellings, c_family_spellings, NULL},
     .open_file = open_file,
+    .names_have_no_quotes = true,
     .function_prefix = "static __device__ __forceinline__ ",
     .table_prefix = "static __device__ const",
     .hardware_ids = {"threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x", "blockIdx.y",

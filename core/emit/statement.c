@@ -14,8 +14,11 @@ void print_line_mark(struct printer *p, struct text *out, struct location at, bo
 {
     text_format(out, "#line %u", at.line);
     if (names_file && !p->dialect->numbers_lines_only) {
+        char *name = arena_string(p->arena, at.source->name, strlen(at.source->name));
+        for (char *quote = name; p->dialect->names_have_no_quotes && (quote = strchr(quote, '"'));)
+            *quote = '\'';
         text_add(out, " ");
-        text_add_quoted(out, at.source->name, strlen(at.source->name));
+        text_add_quoted(out, name, strlen(name));
     }
     text_add(out, "\n");
 }

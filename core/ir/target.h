@@ -49,6 +49,7 @@ struct dialect {
     const char *unroll_hint;     /* may be NULL */
     const char *branch_hint;     /* keeps an `if` from becoming selects; may be NULL */
     bool numbers_lines_only;     /* its #line takes no file name */
+    bool names_have_no_quotes;   /* or none with a '"', which NVRTC hands to PTX unescaped */
     bool declares_local_outside; /* local arrays stand before the function, not in it */
     /* Its compiler mistakes barriers under branches and loops, so all become one (see statement.c).
      */

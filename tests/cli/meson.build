@@ -27,8 +27,10 @@ foreach backend : ['cpu', 'cuda', 'opencl', 'vulkan', 'check']
     env: test_variables + {
       'WEFT_BACKEND': backend,
       'WEFT_COMMAND': weft_command.full_path(),
+      'WEFT_NVRTC': nvrtc_compile.full_path(),
       'POCL_WORK_GROUP_SPECIALIZATION': '0',
     },
+    depends: nvrtc_compile,
     suite: ['cli'] + (backend in ['cpu', 'check'] ? [] : ['downstream']),
     timeout: test_timeout,
   )

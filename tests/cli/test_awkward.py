@@ -4,6 +4,7 @@ on the device that WEFT_BACKEND names."""
 import json
 import os
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,18 @@ def test_paths_and_messages(weft, text):
     events = json.loads(Path(folder, "trace.json").read_text(encoding="utf-8"))
     assert "k" in [event["name"] for event in events["traceEvents"]]
     assert not Path("ran").exists()
+
+
+@pytest.mark.skipif(os.environ["WEFT_BACKEND"] != "cpu", reason="one backend is enough")
+@pytest.mark.parametrize("text", TEXTS, ids=range(len(TEXTS)))
+def test_paths_reach_nvrtc(weft, text):
+    path = Path(f"{text.replace('/', '')}.weft")
+    path.write_text("@kernel void k(int x[1]) @ndrange(1) { x[0] = 1; }")
+    Path("k.cu").write_text(weft.succeeds(f"emit --target cuda -- {shlex.quote(str(path))} k"))
+    result = subprocess.run([os.environ["WEFT_NVRTC"], "k.cu"], capture_output=True)
+    if result.returncode == 77:
+        pytest.skip("there is no NVRTC")
+    assert result.returncode == 0, result.stdout
 
 
 def test_branches_deeper_than_a_compiler_nests(weft):
