@@ -101,7 +101,11 @@ weft_status vulkan_open(int index, struct backend_device **out, struct device_in
     }
     pthread_mutex_init(&device->queue_lock, NULL);
     pthread_mutex_init(&device->streams_lock, NULL);
-    if (neutral_try(&(struct arena){0}, open_device, &(struct opening){device, index})) {
+    vulkan_lock_lifetimes();
+    weft_status status =
+        neutral_try(&(struct arena){0}, open_device, &(struct opening){device, index});
+    vulkan_unlock_lifetimes();
+    if (status) {
         vulkan_close(device);
         return error_status();
     }
@@ -116,7 +120,9 @@ void vulkan_close(struct backend_device *device)
         pool_free(device->pool);
     if (device->handle) {
         device->vk.vkDestroyPipelineLayout(device->handle, device->layout, NULL);
+        vulkan_lock_lifetimes();
         device->vk.vkDestroyDevice(device->handle, NULL);
+        vulkan_unlock_lifetimes();
     }
     glsl_compiler_close(&device->compiler);
     pthread_mutex_destroy(&device->queue_lock);

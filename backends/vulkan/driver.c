@@ -5,9 +5,6 @@
 
 #include "runtime/process.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-
 #define VULKAN_SYMBOL(name) DYNAMIC_SYMBOL(struct vulkan_driver, name)
 static const struct dynamic_symbol symbols[] = {VULKAN_FUNCTIONS(VULKAN_SYMBOL)};
 
@@ -77,7 +74,6 @@ static weft_status start(struct vulkan_driver *out)
     weft_status status = list_devices(out);
     if (status)
         out->vkDestroyInstance(out->instance, NULL);
-    out->generation = process_generation();
     return status;
 }
 
@@ -88,29 +84,56 @@ static void start_in_default_mode(struct arena *arena, void *driver)
         arena_leave(arena);
 }
 
-/* Takes no lock, which a child of fork() could inherit while it was held. */
-weft_status vulkan_driver_start(struct vulkan_driver *out)
+static pthread_mutex_t lifetimes = PTHREAD_MUTEX_INITIALIZER;
+
+/* A child of fork() lacks the thread that may have held it. */
+static void renew_lock(void)
 {
-    static _Atomic(struct vulkan_driver *) shared;
-    struct vulkan_driver *known = shared;
+    pthread_mutex_init(&lifetimes, NULL);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, renew_lock);
+}
+
+void vulkan_lock_lifetimes(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&lifetimes);
+}
+
+void vulkan_unlock_lifetimes(void)
+{
+    pthread_mutex_unlock(&lifetimes);
+}
+
+static weft_status start_once(struct vulkan_driver *out)
+{
+    static struct vulkan_driver shared;
+    static bool is_started; /* or was starting, as the parent forked */
     /* A driver's threads do not survive fork(), and a child would wait for them for ever. */
-    if (known && process_inherited(known->generation))
+    if (is_started && process_inherited(shared.generation))
         return error_set(WEFT_ERROR_SYSTEM,
                          "Vulkan does not work after fork() if the parent has used "
                          "it; use the cpu backend, or start the child with exec");
-    if (known) {
-        *out = *known;
-        return WEFT_OK;
+    if (!is_started) {
+        shared = (struct vulkan_driver){.generation = process_generation()};
+        is_started = true;
+        if (neutral_try(&(struct arena){0}, start_in_default_mode, &shared)) {
+            is_started = false;
+            return error_status();
+        }
     }
-    struct vulkan_driver *fresh = host_allocate(sizeof *fresh);
-    if (!fresh || neutral_try(&(struct arena){0}, start_in_default_mode, fresh)) {
-        free(fresh);
-        return error_status();
-    }
-    if (!atomic_compare_exchange_strong(&shared, &known, fresh)) {
-        fresh->vkDestroyInstance(fresh->instance, NULL);
-        free(fresh);
-    }
-    *out = *shared;
+    *out = shared;
     return WEFT_OK;
+}
+
+weft_status vulkan_driver_start(struct vulkan_driver *out)
+{
+    vulkan_lock_lifetimes();
+    weft_status status = start_once(out);
+    vulkan_unlock_lifetimes();
+    return status;
 }

@@ -77,6 +77,11 @@ struct vulkan_driver {
 /* Fails, saying what to install, unless there is a device. */
 weft_status vulkan_driver_start(struct vulkan_driver *out);
 
+/* Held while an instance or a device is made or destroyed. Vulkan lets threads do that at once, but
+ * its loader and NVIDIA's driver have races there. */
+void vulkan_lock_lifetimes(void);
+void vulkan_unlock_lifetimes(void);
+
 /* Turns a result into a status. `action` completes "Vulkan could not ...". */
 weft_status vulkan_check(VkResult result, const char *action);
 
