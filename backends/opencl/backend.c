@@ -5,8 +5,8 @@
 
 enum {
     /* NVIDIA's driver hangs on a fill of 2 GiB, so no transfer is made that large. */
-    WINDOW_ALIGNMENT = 1 << 20, /* more than any driver asks of a sub-buffer */
-    PIECE_BYTES = 1 << 30
+    PIECE_BYTES = 1 << 30,
+    WINDOW_ALIGNMENT = 1 << 20 /* more than any driver asks of a sub-buffer */
 };
 
 static weft_status opencl_count_devices(int *count)

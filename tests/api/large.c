@@ -38,6 +38,8 @@ Test(large, a_buffer_past_2_gib)
     OK(weft_launch(kernel, ends, 1));
     HOLDS(keep(weft_buffer_slice(bytes, 0, count - 3, count, 1)), uint8_t, 0, 7, 8);
     HOLDS(ends, uint8_t, 1, 8);
+    OK(weft_fill(keep(weft_buffer_slice(bytes, 0, count - 3, count - 1, 1)), 5));
+    HOLDS(keep(weft_buffer_slice(bytes, 0, count - 4, count, 1)), uint8_t, 0, 5, 5, 8);
 }
 
 Test(large, fills_and_copies_past_8_gib)

@@ -88,6 +88,17 @@ foreach path, capabilities : emulated_kernels
     )
   endforeach
 endforeach
+foreach capability : ['75', '80', '90']
+  test(
+    'emulated sm_@0@ loops'.format(capability),
+    weft_command,
+    args: ['test', files('loops.weft')],
+    env: emulator_variables + {'WEFT_EMULATED_CAPABILITY': capability},
+    depends: emulator_libraries,
+    suite: ['emulator', 'downstream'],
+    timeout: test_timeout,
+  )
+endforeach
 test(
   'emulated matmul',
   algorithm_tests,

@@ -255,20 +255,20 @@ static void multiply_wide_row(struct expansion *x, struct work *w, int row, int 
 }
 
 /* NVIDIA's assembler (13.0) may overwrite the registers that a wide product has read, though a
- * later trip needs them. So it gets copies, through a mask of all ones that it cannot see through.
- */
-static void renew_words(struct expansion *x, struct ir_node **words, int count)
+ * later trip needs them. So the product gets copies, through a mask that the assembler cannot see
+ * through. Straight after a barrier, that is all ones. */
+static struct ir_node *opaque_ones(struct expansion *x)
 {
     struct ir_node *ones;
     instruct(x, (struct instruction_form){ACTIVE_LANES, 1}, NULL, 0, &ones);
-    for (int i = 0; i < count; i++)
-        words[i] = ir_binary(x->b, OP_AND, words[i], ones);
+    return ones;
 }
 
 /* All that the unit reads from registers must be ready before it begins. */
 static void start_wide_products(struct expansion *x, struct work *w)
 {
     bool has_words = w->product.factors[ROWS].is_in_registers;
+    struct ir_node *ones = has_words ? opaque_ones(x) : NULL;
     int blocks = w->row_blocks * w->product.depth / UNIT_BLOCK;
     struct ir_node **ready =
         NEW_ARRAY(x->b->arena, struct ir_node *, (size_t)(w->count + 4 * blocks));
@@ -281,8 +281,8 @@ static void start_wide_products(struct expansion *x, struct work *w)
             lefts[i][0] =
                 describe_block(x, w, ROWS, i % w->row_blocks, i / w->row_blocks * UNIT_BLOCK);
     }
-    if (has_words)
-        renew_words(x, ready + w->count, 4 * blocks);
+    for (int i = w->count; has_words && i < w->count + 4 * blocks; i++)
+        ready[i] = ir_binary(x->b, OP_AND, ready[i], ones);
     instruct(x, (struct instruction_form){WIDE_PRODUCT_BEGIN, w->count}, ready,
              w->count + (has_words ? 4 * blocks : 0), w->sums);
     for (int i = 0; i < blocks; i++)

@@ -65,7 +65,8 @@ int64_t panel_budget(const struct expansion *x)
     VEC_EACH (step, &x->steps)
         is_used[word_for((*step)->type) == SCALAR_U64] |= needs_scratch(x, *step);
     int64_t budget = is_on_threads(x) ? THREADS_PANEL_BYTES : LANES_PANEL_BYTES;
-    int64_t left = (x->local_budget - array_bytes(x->stages)) / (is_used[0] && is_used[1] ? 2 : 1);
+    int64_t left = (x->local_budget - RESERVED_BYTES - array_bytes(x->stages)) /
+                   (is_used[0] && is_used[1] ? 2 : 1);
     return budget < left ? budget : left;
 }
 
@@ -89,11 +90,20 @@ static bool has_scratch_to_itself(const struct expansion *x, const struct produc
     return true;
 }
 
+/* Stages may have been planned that leave no room for a second set of panels. */
+static bool may_need_stages(const struct expansion *x, const struct product *p)
+{
+    VEC_EACH (step, &x->steps)
+        if (*step != p->step && is_step(*step, TILE_MATMUL) && could_use_matrix_unit(x, *step))
+            return true;
+    return false;
+}
+
 /* Saves the barrier at the start of each trip. */
 static void try_alternating(struct expansion *x, struct product *p)
 {
     p->alternates = is_on_threads(x) && p->loop && has_scratch_to_itself(x, p) &&
-                    (!p->cooperates || only_accumulates(x, p)) &&
+                    !may_need_stages(x, p) && (!p->cooperates || only_accumulates(x, p)) &&
                     2 * (int64_t)set_words(p) * word_bytes(p) <= panel_budget(x);
     if (!p->alternates)
         return;

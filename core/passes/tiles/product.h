@@ -12,6 +12,7 @@ enum {
     WIDE_ITEMS = 4 * SUBGROUP_ITEMS, /* that make a wide product together */
     UNIT_BLOCK = 16,                 /* rows and columns */
     MOST_SUMS = MAX_PROMOTED_ELEMENTS,
+    RESERVED_BYTES = 2 << 10, /* of local memory: for aligning stages, and for collectives */
     CACHE_LINE_BYTES = 64
 };
 

@@ -4,7 +4,6 @@
 
 enum {
     MOST_COPIES = 4,
-    RESERVED_BYTES = 2 << 10, /* for aligning stages, and for collectives */
     SCRATCH_BYTES = 17 << 10, /* the most that exchange.c takes, and enough for panels */
     LARGEST_BUDGET = 227 << 10,
 };
