@@ -271,6 +271,7 @@ struct ir_kernel {
     VEC(struct site) sites;
     VEC(struct native_call) natives;
     int tile_variable_count;
+    bool are_collectives_native; /* those that are left are each one instruction */
     struct formula formula;
     uint64_t *example; /* the steps' values for `frame` */
     int example_count;

@@ -100,5 +100,5 @@ bool expand_collectives(struct ir_kernel *kernel, enum optimization optimization
         RUN(kernel, collect_by_shuffles);
     if (!is_native)
         RUN(kernel, collect_in_memory);
-    return is_native;
+    return kernel->are_collectives_native = is_native;
 }

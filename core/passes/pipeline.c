@@ -90,7 +90,7 @@ static void prepare_group(struct ir_kernel *kernel, enum optimization optimizati
     check_group_limits(kernel);
     check_local_memory(kernel);
     if (expand_collectives(kernel, optimization))
-        tidy(kernel); /* to unroll the shuffles */
+        tidy(kernel); /* to unroll the shuffles, and the loops around ballots */
     expand_all(kernel);
     RUN(kernel, simplify);
     check_local_memory(kernel);

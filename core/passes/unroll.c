@@ -19,6 +19,7 @@ enum {
 struct unroller {
     bool *is_static; /* by id: constant, once the loops around it are unrolled */
     bool *is_wanted; /* by id: a subscript of a promotable array depends on it */
+    bool are_collectives_native;
     bool opens_windows;
     bool did_unroll;
 };
@@ -63,13 +64,13 @@ static void find_wanted(struct unroller *u, const struct ir_kernel *kernel)
 }
 
 /* A barrier parts a CPU's loops, and most collectives become many of them. */
-static int own_size(const struct ir_node *node)
+static int own_size(const struct unroller *u, const struct ir_node *node)
 {
     if (!ir_synchronizes(node))
         return 1;
     if (node->kind == IR_INSTRUCTION)
         return node->operand_count;
-    bool is_one_step = node->kind == IR_BARRIER ||
+    bool is_one_step = node->kind == IR_BARRIER || u->are_collectives_native ||
                        (node->kind == IR_COLLECTIVE && node->collective == SUBGROUP_SHUFFLE);
     return is_one_step ? BARRIER_SIZE : COLLECTIVE_SIZE;
 }
@@ -87,7 +88,7 @@ static int64_t block_size(const struct unroller *u, const struct ir_block *block
         int64_t trips = counter ? ir_trip_count(ir_loop_range(node)) : -1;
         if (counter && (u->is_wanted[counter->id] || (node->control->wants_unroll && trips >= 0)))
             copies = trips < 0 ? usual_trips : trips;
-        size += own_size(node);
+        size += own_size(u, node);
         for (int region = 0; region < ir_region_count(node); region++)
             size += (copies > LARGEST_SIZE ? 1 : copies) *
                     block_size(u, &node->control->regions[region], usual_trips);
@@ -200,7 +201,7 @@ bool unroll_loops(struct ir_kernel *kernel)
 {
     size_t count = (size_t)kernel->body->node_count;
     struct unroller u = {NEW_ARRAY(kernel->scratch, bool, count),
-                         NEW_ARRAY(kernel->scratch, bool, count)};
+                         NEW_ARRAY(kernel->scratch, bool, count), kernel->are_collectives_native};
     find_wanted(&u, kernel);
     rewrite_kernel(kernel, visit, &u);
     return u.did_unroll;

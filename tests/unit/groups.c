@@ -131,3 +131,20 @@ Test(groups, whole_subgroups_use_the_hardware)
     cr_expect_eq(count_usual(t, is_barrier), 0);
     cr_expect_eq(count_usual(run_on_gpu(GROUPED(100, "y[i] = group_sum(x[i]);")), is_shuffle), 0);
 }
+
+static bool is_private_access(const struct ir_node *node)
+{
+    return ir_is_access(node) && node->array->space == SPACE_PRIVATE;
+}
+
+/* The sort ranks its keys so, and is far slower with them on the stack. */
+Test(groups, a_nest_of_hardware_ballots_is_unrolled)
+{
+    const struct trial *t =
+        run_on_gpu(GROUPED(64, "u32 ranks[14];"
+                               "@unroll for (int k = 0; k < 14; k++)"
+                               "    @unroll for (int bit = 0; bit < 8; bit++)"
+                               "        ranks[k] ^= subgroup_ballot((int)x[k * 64 + l] >> bit & 1);"
+                               "@unroll for (int k = 0; k < 14; k++) y[k * 64 + l] = ranks[k];"));
+    cr_expect_eq(count_usual(t, is_private_access), 0);
+}
