@@ -5,6 +5,7 @@
 #include "platform.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <omp.h>
 #include <strings.h>
 
@@ -13,7 +14,9 @@ enum {
     AS_STORED = 111,
     TRANSPOSED = 112,
     MAX_ORDER = 32, /* of a matrix to invert */
-    WORK_FLOATS = 64 * MAX_ORDER
+    WORK_FLOATS = 64 * MAX_ORDER,
+    TRIALS = 3,
+    TRIAL_MATRICES = 1 << 15
 };
 
 static void (*sgemm)(int, int, int, int, int, int, float, const float *, int, const float *, int,
@@ -24,6 +27,7 @@ static void (*sgetrf)(const int *, const int *, float *, const int *, int *, int
 static void (*sgetri)(const int *, float *, const int *, const int *, float *, const int *, int *);
 static void (*set_threads)(int);
 static char description[200];
+static int inverting_threads;
 
 static _Noreturn void fail(const char *what, const char *detail)
 {
@@ -157,14 +161,36 @@ static void invert(float *out, const float *in, int n)
         fail("LAPACK", "a matrix is singular");
 }
 
-__typeof__(peer_run) peer_run_inverses;
-
-void peer_run_inverses(const struct peer_arg *args)
+static void invert_first(const struct peer_arg *args, long count, int threads)
 {
     int n = (int)args[0].extents[1];
     set_threads(1);
-#pragma omp parallel for
-    for (long e = 0; e < args[0].extents[0]; e++)
+#pragma omp parallel for num_threads(threads)
+    for (long e = 0; e < count; e++)
         invert((float *)args[0].data + e * n * n, (const float *)args[1].data + e * n * n, n);
     set_threads(omp_get_max_threads());
+}
+
+__typeof__(peer_run) peer_prepare_inverses, peer_run_inverses;
+
+/* Every call takes one lock of OpenBLAS's, so more threads can be far slower than fewer. */
+void peer_prepare_inverses(const struct peer_arg *args)
+{
+    long count = args[0].extents[0] < TRIAL_MATRICES ? args[0].extents[0] : TRIAL_MATRICES;
+    double best = INFINITY;
+    for (int trial = 0; trial < TRIALS; trial++)
+        for (int threads = omp_get_max_threads(); threads > 0; threads /= 2) {
+            double start = omp_get_wtime();
+            invert_first(args, count, threads);
+            double seconds = omp_get_wtime() - start;
+            if (seconds < best) {
+                best = seconds;
+                inverting_threads = threads;
+            }
+        }
+}
+
+void peer_run_inverses(const struct peer_arg *args)
+{
+    invert_first(args, args[0].extents[0], inverting_threads);
 }
