@@ -68,8 +68,8 @@ def positive(text: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default, meaning in [
-        ("kernel-us", 421, "a step of 510 cubed cells"),
-        ("launch-us", 4.06, "an empty launch"),
+        ("kernel-us", 335, "a step of 510 cubed cells"),
+        ("launch-us", 3.15, "an empty launch"),
         ("pcie", 50, "GB/s between a GPU and pinned memory"),
         ("copy-us", 10, "to start such a copy, and learn of its end"),
         ("network", 40, "GB/s for each GPU, in each direction"),
