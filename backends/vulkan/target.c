@@ -239,6 +239,7 @@ static const char preamble[] = "#version 460\n"
                                "#extension GL_EXT_shader_atomic_int64 : require\n"
                                "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
                                "#extension GL_EXT_spirv_intrinsics : require\n"
+                               "#extension GL_GOOGLE_cpp_style_line_directive : require\n"
                                "#extension GL_KHR_memory_scope_semantics : require\n"
                                "#define weft_rarely(condition) (condition)\n";
 
@@ -374,7 +375,8 @@ void vulkan_target_make(struct vulkan_target *out, struct vulkan_abilities abili
                          "gl_LocalInvocationID.z", "gl_WorkGroupID.x", "gl_WorkGroupID.y",
                          "gl_WorkGroupID.z"},
         .branch_hint = "[[dont_flatten]] ",
-        .numbers_lines_only = true,
+        .longest_file_name = 250, /* glslang takes 1,024 characters, and a byte may become four */
+        .names_have_no_quotes = true,
         .deep_branches = DEEP_BY_FLAG,
         .declares_local_outside = true,
     };

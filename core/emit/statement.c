@@ -10,15 +10,23 @@ enum {
     DEEPEST_BRANCH = 64 /* in braces, where those are limited; loops add more */
 };
 
+/* A path that is too long keeps its end. */
+static void print_file_name(struct printer *p, struct text *out, const char *path)
+{
+    size_t length = strlen(path), longest = p->dialect->longest_file_name;
+    size_t kept = longest && length > longest ? longest : length;
+    char *name = arena_string(p->arena, path + length - kept, kept);
+    for (char *quote = name; p->dialect->names_have_no_quotes && (quote = strchr(quote, '"'));)
+        *quote = '\'';
+    text_add_quoted(out, name, kept);
+}
+
 void print_line_mark(struct printer *p, struct text *out, struct location at, bool names_file)
 {
     text_format(out, "#line %u", at.line);
-    if (names_file && !p->dialect->numbers_lines_only) {
-        char *name = arena_string(p->arena, at.source->name, strlen(at.source->name));
-        for (char *quote = name; p->dialect->names_have_no_quotes && (quote = strchr(quote, '"'));)
-            *quote = '\'';
+    if (names_file) {
         text_add(out, " ");
-        text_add_quoted(out, name, strlen(name));
+        print_file_name(p, out, at.source->name);
     }
     text_add(out, "\n");
 }

@@ -48,8 +48,8 @@ struct dialect {
     const char *hardware_ids[HARDWARE_COUNT];
     const char *unroll_hint;     /* may be NULL */
     const char *branch_hint;     /* keeps an `if` from becoming selects; may be NULL */
-    bool numbers_lines_only;     /* its #line takes no file name */
-    bool names_have_no_quotes;   /* or none with a '"', which NVRTC hands to PTX unescaped */
+    unsigned longest_file_name;  /* in #line; 0 for no limit */
+    bool names_have_no_quotes;   /* in #line, where NVRTC and glslang mistake an escaped one */
     bool declares_local_outside; /* local arrays stand before the function, not in it */
     /* Its compiler mistakes barriers under branches and loops, so all become one (see statement.c).
      */

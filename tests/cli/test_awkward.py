@@ -3,6 +3,7 @@ on the device that WEFT_BACKEND names."""
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -104,6 +105,26 @@ def test_paths_and_messages(weft, text):
     events = json.loads(Path(folder, "trace.json").read_text(encoding="utf-8"))
     assert "k" in [event["name"] for event in events["traceEvents"]]
     assert not Path("ran").exists()
+
+
+def test_a_long_path(weft):
+    path = Path(*["é" * 100] * 10, "k.weft")
+    path.parent.mkdir(parents=True)
+    path.write_text("@kernel void k(int x[1]) @ndrange(1) { x[0] = 1; }")
+    assert weft.succeeds(f"run {path} k") == "x = [1]\n"
+
+
+@pytest.mark.skipif(os.environ["WEFT_BACKEND"] == "check", reason="it runs the portable body")
+def test_a_mistake_in_a_native_body_is_shown_at_its_line(weft):
+    Path("native.weft").write_text(
+        f"""int same(int x) {{ return x; }}
+        @native({os.environ["WEFT_BACKEND"].partition(":")[0]})
+        {{
+            return nothing;
+        }}
+        @kernel void k(int y[1]) @ndrange(1) {{ y[0] = same(5); }}"""
+    )
+    assert re.search(r"native\.weft[:(]4\b", weft.fails("run native.weft k"))
 
 
 @pytest.mark.skipif(os.environ["WEFT_BACKEND"] != "cpu", reason="one backend is enough")

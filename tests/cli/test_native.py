@@ -25,11 +25,6 @@ def test_the_interpreter_runs_the_portable_one(weft):
     assert weft.succeeds("run native.weft k", env={"WEFT_BACKEND": "check"}) == "y = [5]\n"
 
 
-def test_a_mistake_in_it_is_shown_at_its_line(weft):
-    write("int which(int x) { return x; }\n@native(cpu)\n{\n    return nothing;\n}")
-    assert "native.weft:4:" in weft.fails("run native.weft k")
-
-
 @pytest.mark.parametrize(
     ("function", "words"),
     [
