@@ -161,11 +161,11 @@ static void invert(float *out, const float *in, int n)
         fail("LAPACK", "a matrix is singular");
 }
 
-static void invert_first(const struct peer_arg *args, long count, int threads)
+static void invert_first(const struct peer_arg *args, long count)
 {
     int n = (int)args[0].extents[1];
     set_threads(1);
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(inverting_threads)
     for (long e = 0; e < count; e++)
         invert((float *)args[0].data + e * n * n, (const float *)args[1].data + e * n * n, n);
     set_threads(omp_get_max_threads());
@@ -177,20 +177,22 @@ __typeof__(peer_run) peer_prepare_inverses, peer_run_inverses;
 void peer_prepare_inverses(const struct peer_arg *args)
 {
     long count = args[0].extents[0] < TRIAL_MATRICES ? args[0].extents[0] : TRIAL_MATRICES;
-    double best = INFINITY;
+    double best_seconds = INFINITY;
+    int best_threads = 1;
     for (int trial = 0; trial < TRIALS; trial++)
-        for (int threads = omp_get_max_threads(); threads > 0; threads /= 2) {
+        for (inverting_threads = omp_get_max_threads(); inverting_threads; inverting_threads /= 2) {
             double start = omp_get_wtime();
-            invert_first(args, count, threads);
+            invert_first(args, count);
             double seconds = omp_get_wtime() - start;
-            if (seconds < best) {
-                best = seconds;
-                inverting_threads = threads;
+            if (seconds < best_seconds) {
+                best_seconds = seconds;
+                best_threads = inverting_threads;
             }
         }
+    inverting_threads = best_threads;
 }
 
 void peer_run_inverses(const struct peer_arg *args)
 {
-    invert_first(args, args[0].extents[0], inverting_threads);
+    invert_first(args, args[0].extents[0]);
 }
