@@ -10,6 +10,7 @@ weft_sources += files('target.c')
 if has_opencl
   weft_sources += files(
     'backend.c',
+    'build_log.c',
     'device.c',
     'driver.c',
     'memory.c',

@@ -2,6 +2,7 @@
  * and a launch sets only those that changed. */
 #include "backends/opencl/program.h"
 
+#include "backends/opencl/build_log.h"
 #include "runtime/pool.h"
 #include "runtime/process.h"
 
@@ -59,7 +60,7 @@ weft_status opencl_identify_build(struct backend_device *device, const struct pl
 }
 
 static weft_status compile(const struct backend_device *device, const struct plan *plan,
-                           cl_program program)
+                           cl_program program, const char *source)
 {
     const struct opencl *cl = &device->cl;
     cl_int result =
@@ -71,9 +72,7 @@ static weft_status compile(const struct backend_device *device, const struct pla
     char *log = calloc(size + 1, 1);
     if (log)
         cl->clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    weft_status status =
-        error_set(WEFT_ERROR_SYSTEM, "the OpenCL driver could not compile the generated code:\n%s",
-                  log ? log : "");
+    weft_status status = opencl_report_build(log ? log : "", source);
     free(log);
     return status;
 }
@@ -104,7 +103,7 @@ weft_status opencl_build(struct backend_device *device, const struct plan *plan,
     cl_program program = cl->clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
     if (result)
         return opencl_check(result, "build a kernel");
-    weft_status status = compile(device, plan, program);
+    weft_status status = compile(device, plan, program, source);
     if (!status)
         status = take_binary(cl, program, out);
     cl->clReleaseProgram(program);
@@ -119,7 +118,7 @@ static weft_status load_kernel(struct backend_program *program, const struct pla
     cl_int result;
     program->handle = device->cl.clCreateProgramWithBinary(device->context, 1, &device->id,
                                                            &binary->size, &bytes, NULL, &result);
-    if (!result && compile(device, plan, program->handle))
+    if (!result && compile(device, plan, program->handle, ""))
         return error_status();
     if (!result)
         program->kernel = device->cl.clCreateKernel(program->handle, plan->entry, &result);

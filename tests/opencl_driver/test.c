@@ -1,4 +1,5 @@
 /* What is particular to OpenCL's driver. Each test has a process of its own. */
+#include "backends/opencl/build_log.h"
 #include "backends/opencl/driver.h"
 #include "runtime/backend.h"
 
@@ -157,4 +158,27 @@ Test(opencl, works_in_the_users_context_queue_and_memory)
     weft_close(device);
     cr_assert(!cl.clReleaseMemObject(memory) && !cl.clReleaseCommandQueue(queue) &&
               !cl.clReleaseContext(context));
+}
+
+Test(opencl, messages_about_generated_lines_name_the_users)
+{
+    const char *source = "prelude\n"
+                         "#line 3 \"\\303\\2511 \\\"%s\\\\\\n.weft\"\n"
+                         "third\n"
+                         "fourth\n"
+                         "#line 20\n"
+                         "twentieth\n"
+                         "#line 7 \"other.weft\"\n"
+                         "seventh";
+    const char *log = "<kernel>:1:2: a\n"
+                      "<kernel>:4:9: b\n"
+                      "    fourth <kernel>:4\n"
+                      "<kernel>:6:1: c\n"
+                      "<kernel>:8:1: d";
+    cr_assert_eq(opencl_report_build(log, source), WEFT_ERROR_SYSTEM);
+    cr_assert_str_eq(strchr(weft_error(), '\n') + 1, "<kernel>:1:2: a\n"
+                                                     "é1 \"%s\\\n.weft:4:9: b\n"
+                                                     "    fourth <kernel>:4\n"
+                                                     "é1 \"%s\\\n.weft:20:1: c\n"
+                                                     "other.weft:7:1: d");
 }
