@@ -55,6 +55,7 @@ FUNCTION(launch);
 FUNCTION(einsum);
 FUNCTION(resolve);
 FUNCTION(stream_wrap);
+FUNCTION(stream_free);
 FUNCTION(stream_follow);
 
 #endif

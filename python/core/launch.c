@@ -186,6 +186,18 @@ FUNCTION(stream_wrap)
     return from_stream(weft_stream_wrap(device, queue));
 }
 
+/* Under its new name, no call takes the capsule for a stream. */
+FUNCTION(stream_free)
+{
+    PyObject *capsule;
+    weft_stream *stream;
+    if (!PyArg_ParseTuple(args, "O", &capsule) || !to_stream(capsule, &stream) ||
+        PyCapsule_SetDestructor(capsule, NULL) || PyCapsule_SetName(capsule, "weft.freed"))
+        return NULL;
+    UNLOCKED(weft_stream_free(stream));
+    Py_RETURN_NONE;
+}
+
 FUNCTION(stream_follow)
 {
     weft_device *device;

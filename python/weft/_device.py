@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import operator
 import os
-import threading
 from collections.abc import Iterable
 from typing import SupportsIndex
 
@@ -16,9 +15,8 @@ from . import _core
 from ._array import Array
 from ._foreign import OnHost, examine, on_host
 from ._launch import Arguments
+from ._streams import Streams
 from ._types import type_of
-
-MOST_KEPT_STREAMS = 32
 
 
 def shape_of(extents: SupportsIndex | Iterable[SupportsIndex]) -> tuple[int, ...]:
@@ -33,8 +31,7 @@ class Device:
     def __init__(self, handle: _core.Device) -> None:
         self._handle = handle
         self.name, self.backend, self.index = _core.device_describe(handle)
-        self._streams: dict[int, tuple[_core.Stream, object]] = {}
-        self._lock = threading.Lock()
+        self._streams = Streams(handle)
 
     def __repr__(self) -> str:
         return f"<weft.Device {self.backend}:{self.index} ({self.name})>"
@@ -46,11 +43,11 @@ class Device:
         found = examine(values, "the array", False) or on_host(np.asarray(values))
         if isinstance(found, OnHost):
             return Array(self, found.upload(self._handle))
-        arguments = Arguments(self)
-        source = arguments.borrow(found, "the array")
-        self.wait()
-        copy = self._copy_of(source)
-        self.wait()
+        with Arguments(self) as arguments:
+            source = arguments.borrow(found, "the array")
+            self.wait()
+            copy = self._copy_of(source)
+            self.wait()
         return copy
 
     def _copy_of(self, source: _core.Buffer) -> Array:
@@ -65,16 +62,6 @@ class Device:
     def wait(self) -> None:
         """Waits for all launches, prints what they printed, and raises their first fault."""
         _core.wait(self._handle)
-
-    def _stream(self, queue: int, owner: object) -> _core.Stream:
-        """Another library's stream, whose owner is kept so that it is not destroyed meanwhile."""
-        with self._lock:
-            kept = self._streams.pop(queue, None) or (_core.stream_wrap(self._handle, queue), owner)
-            self._streams[queue] = kept
-            if len(self._streams) > MOST_KEPT_STREAMS:
-                oldest, its_owner = self._streams.pop(next(iter(self._streams)))
-                del oldest  # before its owner
-            return kept[0]
 
 
 opened: dict[str, Device] = {}
@@ -93,9 +80,7 @@ def open(spec: str | None = None) -> Device:
 def finish() -> None:
     """A fault that nobody has waited for is still shown."""
     for device in set(opened.values()):
-        owners = [owner for _, owner in device._streams.values()]
-        device._streams.clear()
-        owners.clear()
+        device._streams.free_all()
         device.wait()
 
 

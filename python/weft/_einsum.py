@@ -29,14 +29,14 @@ def einsum(
     if device is None:
         device = next((x.device for x in arrays.values() if isinstance(x, Array)), None)
     chosen = device if isinstance(device, Device) else open(device)
-    arguments = Arguments(chosen)
     names = tuple(name.encode() for name in operands)
-    args = tuple(
-        arguments.buffer(arrays[name], name, False) if name in arrays else number
-        for name, number in numbers.items()
-    )
-    result = Array(
-        chosen,
-        arguments.run(lambda stream: _core.einsum(chosen._handle, formula, names, args, stream)),
-    )
+    with Arguments(chosen) as arguments:
+        args = tuple(
+            arguments.buffer(arrays[name], name, False) if name in arrays else number
+            for name, number in numbers.items()
+        )
+        buffer = arguments.run(
+            lambda stream: _core.einsum(chosen._handle, formula, names, args, stream)
+        )
+    result = Array(chosen, buffer)
     return result.numpy() if all(isinstance(x, np.ndarray) for x in arrays.values()) else result

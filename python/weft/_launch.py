@@ -58,6 +58,17 @@ class Arguments:
         self.kept: list[Foreign] = []
         self.must_wait = False
 
+    def __enter__(self) -> Arguments:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        for queue in self.streams:
+            self.device._streams.give_back(queue)
+
+    def use_stream(self, queue: int, owner: object) -> None:
+        if queue not in self.streams:
+            self.streams[queue] = self.device._streams.take(queue, owner)
+
     def buffer(self, value: object, name: str, is_writable: bool) -> _core.Buffer:
         if isinstance(value, Array):
             return value._weft_buffer
@@ -98,12 +109,7 @@ class Arguments:
         buffer = _core.buffer_wrap(device._handle, *found[:5])
         queue = found.stream if found.stream > PER_THREAD_STREAM else LEGACY_STREAM
         self.must_wait |= found.stream_owner is None
-        if queue not in self.streams:
-            self.streams[queue] = (
-                _core.stream_wrap(device._handle, queue)
-                if found.stream_owner is None and queue != LEGACY_STREAM
-                else device._stream(queue, found.stream_owner)
-            )
+        self.use_stream(queue, found.stream_owner)
         return buffer
 
     def borrow_through_dlpack(self, found: ThroughDlpack) -> _core.Buffer:
@@ -114,7 +120,7 @@ class Arguments:
             capsule = found.array.__dlpack__()
         buffer = _core.from_dlpack(self.device._handle, capsule)
         if self.device.backend == "cuda":
-            self.streams[LEGACY_STREAM] = self.device._stream(LEGACY_STREAM, None)
+            self.use_stream(LEGACY_STREAM, None)
         return buffer
 
     def copy(self, found: OnHost, name: str, is_writable: bool) -> _core.Buffer:
@@ -181,15 +187,15 @@ def launch(
     ndrange: tuple[int, ...] | None,
     values: tuple[object, ...],
 ) -> None:
-    arguments = Arguments(device)
-    args = [
-        arguments.buffer(value, param.name, param.is_writable)
-        if param.is_buffer
-        else number_of(value)
-        for param, value in zip(params, values, strict=True)
-    ]
-    for index, arg in enumerate(args):
-        if arg is None:
-            wanted = _core.resolve(kernel, tuple(args), index)
-            args[index] = bytes_of(values[index], params[index].name, *wanted)
-    arguments.run(lambda stream: _core.launch(kernel, ndrange, tuple(args), device._handle, stream))
+    with Arguments(device) as arguments:
+        args = [
+            arguments.buffer(value, param.name, param.is_writable)
+            if param.is_buffer
+            else number_of(value)
+            for param, value in zip(params, values, strict=True)
+        ]
+        for index, arg in enumerate(args):
+            if arg is None:
+                wanted = _core.resolve(kernel, tuple(args), index)
+                args[index] = bytes_of(values[index], params[index].name, *wanted)
+        arguments.run(lambda stream: _core.launch(kernel, ndrange, tuple(args), device._handle, stream))

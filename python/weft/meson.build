@@ -9,6 +9,7 @@ foreach name : [
   '_foreign.py',
   '_launch.py',
   '_module.py',
+  '_streams.py',
   '_types.py',
   '_values.py',
   'py.typed',

@@ -15,4 +15,15 @@ if python_headers.found()
       timeout: test_timeout,
     )
   endforeach
+  if is_variable('emulator_libraries')
+    test(
+      'python streams on emulated cuda',
+      python_test,
+      args: files('test_streams.py'),
+      env: emulator_variables + {'PYTHONPATH': meson.project_build_root() / 'python'},
+      depends: emulator_libraries + python_extension,
+      suite: ['python', 'emulator', 'downstream'],
+      timeout: test_timeout,
+    )
+  endif
 endif
