@@ -7,6 +7,7 @@
 #include "runtime/nvtx.h"
 #include "runtime/trace_file.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -99,6 +100,24 @@ static weft_status renew_anchor(struct observer *observer, weft_device *device)
     return status;
 }
 
+/* In seconds after the last mark, which keeps the differences small. NVIDIA's OpenCL may stamp a
+ * mark late on a busy GPU, so a time gives way to those that follow it. */
+static weft_status time_spans(const struct spans *spans, struct trace_event *events)
+{
+    const struct mark *last = &spans->items[spans->count - 1].end;
+    double next_start = 0;
+    for (int i = spans->count - 1; i >= 0; i--) {
+        struct trace_event *event = &events[i];
+        if (mark_elapsed(last, &spans->items[i].start, &event->start) ||
+            mark_elapsed(&spans->items[i].start, &spans->items[i].end, &event->seconds))
+            return error_status();
+        double end = fmin(event->start + event->seconds, next_start);
+        next_start = event->start = fmin(event->start, end);
+        event->seconds = end - event->start;
+    }
+    return WEFT_OK;
+}
+
 static void write_spans(struct arena *arena, void *context)
 {
     weft_stream *stream = context;
@@ -111,13 +130,16 @@ static void write_spans(struct arena *arena, void *context)
             observer->file, &events,
             arena_format(arena, "%s:%d stream %d (%s)", device->description.backend,
                          device->description.index, stream->slot, device->info.name));
-    for (const struct span *span = spans->items; span < spans->items + spans->count; span++) {
-        struct trace_event event = {span->name, span->category, spans->track, .bytes = span->bytes};
-        if (mark_elapsed(&observer->anchor, &span->start, &event.start) ||
-            mark_elapsed(&span->start, &span->end, &event.seconds))
-            continue;
-        event.start += observer->anchor.seconds;
-        trace_file_format(observer->file, &events, &event);
+    struct trace_event *timed = NEW_ARRAY(arena, struct trace_event, spans->count);
+    double last = 0;
+    bool has_times = !mark_elapsed(&observer->anchor, &spans->items[spans->count - 1].end, &last) &&
+                     !time_spans(spans, timed);
+    for (int i = 0; has_times && i < spans->count; i++) {
+        const struct span *span = &spans->items[i];
+        double start = observer->anchor.seconds + last + timed[i].start;
+        trace_file_format(observer->file, &events,
+                          &(struct trace_event){span->name, span->category, spans->track, start,
+                                                timed[i].seconds, span->bytes});
     }
     trace_file_append(observer->file, &events);
 }
