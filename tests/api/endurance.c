@@ -97,6 +97,14 @@ Test(endurance, a_million_launches_between_waits)
 static weft_stream *side;
 static weft_buffer *total;
 
+/* NVIDIA's Vulkan takes 64 KiB for the first event in each of a stream's command pools, which Weft
+ * replaces now and then. So every census is taken when each pool has had one. */
+static void put_an_event_in_every_pool(void)
+{
+    for (int i = 0; i < 64; i++)
+        weft_event_free(weft_event_new(device));
+}
+
 static void make_and_free_handles(int step)
 {
     weft_stream *own = weft_stream_current(device);
@@ -111,6 +119,8 @@ static void make_and_free_handles(int step)
     weft_event_free(event);
     weft_buffer_free(scratch);
     weft_buffer_free(part);
+    if ((step + 1) % (CALLS / 10) == 0)
+        put_an_event_in_every_pool();
     if (step % 20 == 19)
         must(weft_wait(device));
 }
@@ -120,9 +130,6 @@ Test(endurance, buffers_events_and_operators_come_and_go)
     prepare_counter();
     total = buffer_of(WEFT_I32, WEFT_SHAPE(), NULL);
     side = weft_stream_new(device);
-    /* NVIDIA's Vulkan takes 64 KiB for the first event in each of a stream's command pools. */
-    for (int i = 0; i < 64; i++)
-        weft_event_free(weft_event_new(device));
     expect_flat(make_and_free_handles, CALLS, CALLS * SMALLEST_ALLOCATION / 2);
     weft_stream_free(side);
     HOLDS(total, int, 1);
