@@ -5,6 +5,7 @@
  * or commands come so fast that it will soon be full, the courier lets the open one grow. */
 #include "backends/vulkan/batches.h"
 
+#include "backends/vulkan/exit.h"
 #include "runtime/process.h"
 
 #include <string.h>
@@ -19,12 +20,6 @@ enum {
     COMPUTE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
     TRANSFER = VK_PIPELINE_STAGE_TRANSFER_BIT
 };
-
-/* The C++ ABI's atexit(), whose handlers take an argument and can be run early, by their owner. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
-int __cxa_atexit(void (*handler)(void *), void *argument, void *owner);
-void __cxa_finalize(void *owner);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*,readability-identifier-naming) */
 
 static bool succeeds(struct batches *batches, VkResult result)
 {
@@ -367,6 +362,8 @@ void batches_end(struct batches *batches)
         pthread_join(batches->courier, NULL);
     if (batches->queue)
         __cxa_finalize(batches);
+    if (batches->failure)
+        batches->device->has_failed = true;
     for (int slot = 0; slot < BATCH_SLOTS; slot++)
         device->vk.vkDestroyCommandPool(device->handle, batches->pools[slot], NULL);
     device->vk.vkDestroySemaphore(device->handle, batches->timeline, NULL);

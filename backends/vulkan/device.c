@@ -3,6 +3,7 @@
 #include "backends/vulkan/device.h"
 
 #include "backends/vulkan/memory.h"
+#include "backends/vulkan/spares.h"
 #include "runtime/process.h"
 
 #include <stdio.h>
@@ -45,8 +46,9 @@ static weft_status choose(struct backend_device *device, int index)
 static weft_status connect_to(struct backend_device *device)
 {
     const struct vulkan_driver *vk = &device->vk;
-    VkDevice handle;
-    if (vulkan_check(vulkan_survey_enable(vk, &device->survey, &handle), "open the device"))
+    VkDevice handle = vulkan_spare_take(vk, device->survey.handle);
+    if (!handle &&
+        vulkan_check(vulkan_survey_enable(vk, &device->survey, &handle), "open the device"))
         return error_status();
     device->handle = handle;
     for (uint32_t i = 0; i < device->survey.queue_count; i++)
@@ -60,6 +62,17 @@ static weft_status connect_to(struct backend_device *device)
         return error_status();
     device->layout = layout;
     return vulkan_check(vulkan_measure_memory(device), "open the device");
+}
+
+static void disconnect(const struct backend_device *device)
+{
+    device->vk.vkDestroyPipelineLayout(device->handle, device->layout, NULL);
+    vulkan_lock_lifetimes();
+    if (device->survey.destroying_may_hang && !device->has_failed)
+        vulkan_spare_keep(&device->vk, device->survey.handle, device->handle);
+    else
+        device->vk.vkDestroyDevice(device->handle, NULL);
+    vulkan_unlock_lifetimes();
 }
 
 static void describe(const struct backend_device *device, struct device_info *info)
@@ -118,12 +131,8 @@ void vulkan_close(struct backend_device *device)
 {
     if (device->pool)
         pool_free(device->pool);
-    if (device->handle) {
-        device->vk.vkDestroyPipelineLayout(device->handle, device->layout, NULL);
-        vulkan_lock_lifetimes();
-        device->vk.vkDestroyDevice(device->handle, NULL);
-        vulkan_unlock_lifetimes();
-    }
+    if (device->handle)
+        disconnect(device);
     glsl_compiler_close(&device->compiler);
     pthread_mutex_destroy(&device->queue_lock);
     pthread_mutex_destroy(&device->streams_lock);

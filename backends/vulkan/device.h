@@ -20,6 +20,7 @@ struct backend_device {
     struct backend_stream *streams;
     unsigned streams_made;
     VkPipelineLayout layout; /* of every kernel: push constants alone */
+    _Atomic bool has_failed; /* in a stream that has ended */
     bool is_gpu;
     bool maps_buffers; /* the host reads and writes them in place */
     int64_t memory_bytes, max_buffer_bytes;

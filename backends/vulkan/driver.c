@@ -104,6 +104,11 @@ void vulkan_lock_lifetimes(void)
     pthread_mutex_lock(&lifetimes);
 }
 
+bool vulkan_try_lock_lifetimes(void)
+{
+    return !pthread_mutex_trylock(&lifetimes);
+}
+
 void vulkan_unlock_lifetimes(void)
 {
     pthread_mutex_unlock(&lifetimes);

@@ -20,6 +20,7 @@
     X(vkGetPhysicalDeviceQueueFamilyProperties) \
     X(vkCreateDevice)                           \
     X(vkDestroyDevice)                          \
+    X(vkDeviceWaitIdle)                         \
     X(vkGetDeviceQueue)                         \
     X(vkQueueSubmit)                            \
     X(vkCreateSemaphore)                        \
@@ -80,6 +81,7 @@ weft_status vulkan_driver_start(struct vulkan_driver *out);
 /* Held while an instance or a device is made or destroyed. Vulkan lets threads do that at once, but
  * its loader and NVIDIA's driver have races there. */
 void vulkan_lock_lifetimes(void);
+bool vulkan_try_lock_lifetimes(void);
 void vulkan_unlock_lifetimes(void);
 
 /* Turns a result into a status. `action` completes "Vulkan could not ...". */

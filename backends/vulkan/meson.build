@@ -26,6 +26,7 @@ weft_sources += files(
   'matrices.c',
   'memory.c',
   'program.c',
+  'spares.c',
   'stream.c',
   'survey.c',
   'transfer.c',

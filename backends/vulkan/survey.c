@@ -160,6 +160,7 @@ static void survey_properties(const struct vulkan_driver *vk, struct extensions 
     note_limits(&out->properties.limits, &out->abilities);
     const char *version = v12.driverInfo + (strncmp(v12.driverInfo, "Mesa ", 5) ? 0 : 5);
     (void)snprintf(out->driver, sizeof out->driver, "%.127s %.127s", v12.driverName, version);
+    out->destroying_may_hang = v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     out->max_block_bytes = v11.maxMemoryAllocationSize < buffers.maxBufferSize
                                ? v11.maxMemoryAllocationSize
                                : buffers.maxBufferSize;

@@ -20,6 +20,7 @@ struct vulkan_survey {
     uint32_t timestamp_bits; /* 0 if its queues cannot be timed */
     uint64_t max_block_bytes;
     int compute_units;
+    bool destroying_may_hang; /* see spares.c */
     struct vulkan_abilities abilities;
 };
 

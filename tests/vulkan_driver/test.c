@@ -1,5 +1,7 @@
 /* The Vulkan backend behind its table, on the best device, with kernels written by hand. Faults of
  * a driver are played by replacing entries in the device's table of functions. */
+#include "backends/vulkan/exit.h"
+#include "backends/vulkan/spares.h"
 #include "backends/vulkan/stream.h"
 
 #include <criterion/criterion.h>
@@ -329,4 +331,60 @@ Test(vulkan_driver, a_forked_child_is_refused)
     int status = -1;
     cr_assert(waitpid(child, &status, 0) == child && status == 0);
     close_device();
+}
+
+static PFN_vkDestroyDevice real_destroy;
+static int destroyed;
+
+static void count_and_destroy(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    destroyed++;
+    real_destroy(handle, allocator);
+}
+
+static VkDevice open_one_that_is_kept(void)
+{
+    open_device(false, 4);
+    device->survey.destroying_may_hang = true;
+    real_destroy = device->vk.vkDestroyDevice;
+    device->vk.vkDestroyDevice = count_and_destroy;
+    return device->handle;
+}
+
+Test(vulkan_driver, a_kept_device_is_opened_again_until_it_is_lost)
+{
+    VkDevice first = open_one_that_is_kept();
+    close_device();
+    cr_assert(open_one_that_is_kept() == first && destroyed == 0);
+    OK(vulkan->wait(stream));
+    device->vk.vkQueueSubmit = lose_device;
+    OK(vulkan->fill(stream, at(0), 0, 4, 1));
+    close_device();
+    cr_assert_eq(destroyed, 1);
+}
+
+static VkResult find_lost(VkDevice handle)
+{
+    (void)handle;
+    return VK_ERROR_DEVICE_LOST;
+}
+
+Test(vulkan_driver, one_that_was_lost_while_it_was_kept_is_not_opened)
+{
+    open_one_that_is_kept();
+    struct vulkan_driver vk = device->vk;
+    VkPhysicalDevice physical = device->survey.handle;
+    close_device();
+    vk.vkDeviceWaitIdle = find_lost;
+    cr_assert(!vulkan_spare_take(&vk, NULL) && destroyed == 0);
+    cr_assert(!vulkan_spare_take(&vk, physical) && destroyed == 1);
+}
+
+/* As exit() would, but before the validation layer has been taken down. */
+Test(vulkan_driver, the_exit_handlers_destroy_a_kept_device)
+{
+    open_one_that_is_kept();
+    close_device();
+    __cxa_finalize(NULL);
+    cr_assert_eq(destroyed, 1);
 }
