@@ -29,6 +29,13 @@ static void destroy_spares(void *unused)
     vulkan_unlock_lifetimes();
 }
 
+/* A handler that a destructor adds runs only after the driver's destructors. This runs before them,
+ * and is the last of its own library's. */
+__attribute__((destructor(101))) static void destroy_late_spares(void)
+{
+    destroy_spares(NULL);
+}
+
 void vulkan_spare_keep(const struct vulkan_driver *vk, VkPhysicalDevice physical, VkDevice device)
 {
     if (spare_count == MOST_SPARES) {

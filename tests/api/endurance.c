@@ -182,7 +182,7 @@ static void open_and_close(int step)
 Test(endurance, a_thousand_devices_each_on_a_thread_of_its_own)
 {
     /* PoCL 3.1 keeps about 600 bytes of each cycle. NVIDIA's driver 580 keeps 288 on CUDA, and
-     * about 630 on Vulkan. */
+     * about 630 for each VkDevice that it makes. */
     bool driver_keeps_some = is_on("opencl") || weft_device_describe(device)->is_gpu;
     expect_flat(open_and_close, CYCLES, CYCLES * (driver_keeps_some ? 1024L : 128L));
 }

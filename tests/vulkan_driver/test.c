@@ -385,6 +385,7 @@ Test(vulkan_driver, the_exit_handlers_destroy_a_kept_device)
 {
     open_one_that_is_kept();
     close_device();
+    cr_assert_eq(destroyed, 0);
     __cxa_finalize(NULL);
     cr_assert_eq(destroyed, 1);
 }
