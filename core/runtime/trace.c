@@ -100,20 +100,22 @@ static weft_status renew_anchor(struct observer *observer, weft_device *device)
     return status;
 }
 
-/* In seconds after the last mark, which keeps the differences small. NVIDIA's OpenCL may stamp a
- * mark late on a busy GPU, so a time gives way to those that follow it. */
+/* In seconds after the last mark. Each mark is timed from its neighbour, which keeps the
+ * differences small. NVIDIA's OpenCL may stamp one late on a busy GPU, so a time gives way to those
+ * after it. */
 static weft_status time_spans(const struct spans *spans, struct trace_event *events)
 {
-    const struct mark *last = &spans->items[spans->count - 1].end;
-    double next_start = 0;
+    double stamp = 0, latest = 0;
     for (int i = spans->count - 1; i >= 0; i--) {
-        struct trace_event *event = &events[i];
-        if (mark_elapsed(last, &spans->items[i].start, &event->start) ||
-            mark_elapsed(&spans->items[i].start, &spans->items[i].end, &event->seconds))
+        const struct span *span = &spans->items[i];
+        double gap = 0, length = 0;
+        if ((i + 1 < spans->count && mark_elapsed(&span->end, &span[1].start, &gap)) ||
+            mark_elapsed(&span->start, &span->end, &length))
             return error_status();
-        double end = fmin(event->start + event->seconds, next_start);
-        next_start = event->start = fmin(event->start, end);
-        event->seconds = end - event->start;
+        double end = fmin(stamp - gap, latest);
+        stamp -= gap + length;
+        latest = events[i].start = fmin(stamp, end);
+        events[i].seconds = end - events[i].start;
     }
     return WEFT_OK;
 }

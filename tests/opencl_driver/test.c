@@ -1,9 +1,11 @@
 /* What is particular to OpenCL's driver. Each test has a process of its own. */
 #include "backends/opencl/build_log.h"
-#include "backends/opencl/driver.h"
+#include "backends/opencl/device.h"
 #include "runtime/backend.h"
+#include "runtime/device.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -181,4 +183,51 @@ Test(opencl, messages_about_generated_lines_name_the_users)
                                                      "    fourth <kernel>:4\n"
                                                      "é1 \"%s\\\n.weft:20:1: c\n"
                                                      "other.weft:7:1: d");
+}
+
+static __typeof__(clGetEventProfilingInfo) *real_stamp;
+
+/* By up to 6 ms, and by the same whenever one event is asked. */
+static cl_int stamp_late(cl_event event, cl_profiling_info name, size_t size, void *value,
+                         size_t *size_out)
+{
+    cl_int result = real_stamp(event, name, size, value, size_out);
+    *(cl_ulong *)value += *(cl_ulong *)value % 7 * 1000000;
+    return result;
+}
+
+static double number_after(const char *key, const char *line)
+{
+    return strtod(strstr(line, key) + strlen(key), NULL);
+}
+
+Test(opencl, late_stamps_leave_a_trace_in_order)
+{
+    enum {
+        FILLS = 40
+    };
+    char path[] = "/tmp/weft-trace-XXXXXX", line[512];
+    FILE *trace = fdopen(mkstemp(path), "r");
+    cr_assert(trace && !setenv("WEFT_TRACE", path, true));
+    weft_device *device = open_opencl();
+    unlink(path);
+    real_stamp = device->native->cl.clGetEventProfilingInfo;
+    device->native->cl.clGetEventProfilingInfo = stamp_late;
+    usleep(20000); /* so that no time is shifted to before the trace began */
+    weft_buffer *x = weft_buffer_new(device, WEFT_I32, WEFT_SHAPE(4), NULL);
+    for (int i = 0; i < FILLS; i++)
+        cr_assert(!weft_fill(x, i), "%s", weft_error());
+    weft_buffer_free(x);
+    weft_close(device);
+    int fills = 0;
+    for (double end = 0; fgets(line, sizeof line, trace);) {
+        if (!strstr(line, "\"cat\":\"fill\""))
+            continue;
+        double start = number_after("\"ts\":", line);
+        cr_assert(start > end - 1, "fill %d starts %g us early", fills, end - start);
+        end = start + number_after("\"dur\":", line);
+        fills++;
+    }
+    fclose(trace);
+    cr_assert_geq(fills, FILLS);
 }
