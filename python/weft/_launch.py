@@ -198,4 +198,6 @@ def launch(
             if arg is None:
                 wanted = _core.resolve(kernel, tuple(args), index)
                 args[index] = bytes_of(values[index], params[index].name, *wanted)
-        arguments.run(lambda stream: _core.launch(kernel, ndrange, tuple(args), device._handle, stream))
+        arguments.run(
+            lambda stream: _core.launch(kernel, ndrange, tuple(args), device._handle, stream)
+        )
