@@ -14,6 +14,7 @@ as_on_gpus = {'WEFT_TEST_EVERY_REWRITE': '1'}
 foreach name, variables : {
   'cpu': {},
   'cuda': {'WEFT_BACKEND': 'cuda'},
+  'opencl': {'WEFT_BACKEND': 'opencl', 'POCL_WORK_GROUP_SPECIALIZATION': '0'},
   'vulkan': {'WEFT_BACKEND': 'vulkan'},
   'check': {'WEFT_BACKEND': 'check'},
   'check as on GPUs': {'WEFT_BACKEND': 'check'} + as_on_gpus,
