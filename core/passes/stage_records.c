@@ -146,13 +146,24 @@ struct slot {
     struct ir_node *exists, *in_buffer, *in_local;
 };
 
+/* The padding that comes before the scalar `thread + ahead`. Whole records are taken out of the
+ * division, so that passes which start at the same member share one. */
+static struct ir_node *padding_before(struct ir_builder *b, const struct record *r, int64_t ahead)
+{
+    if (padded_length(r) == r->length)
+        return ir_long(b, 0);
+    struct ir_node *rest = ir_binary_with(b, OP_ADD, thread_number(b), ahead % r->length);
+    return ir_binary_with(b, OP_ADD, ir_binary_with(b, OP_DIV, rest, r->length), ahead / r->length);
+}
+
 /* Past the range's end, loads repeat the last scalar, since some compilers wait for each load that
  * has a predicate. */
 static struct slot find_slot(struct stager *s, const struct record *r, int pass, bool is_inward)
 {
     struct ir_builder *b = s->rw.b;
     int threads = ir_group_items(b->kernel);
-    struct ir_node *at = ir_binary_with(b, OP_ADD, thread_number(b), (int64_t)pass * threads);
+    int64_t ahead = (int64_t)pass * threads;
+    struct ir_node *at = ir_binary_with(b, OP_ADD, thread_number(b), ahead);
     struct ir_node *items =
         ir_binary_with(b, OP_MIN, ir_binary(b, OP_SUB, s->span.length, s->start), threads);
     struct ir_node *last =
@@ -161,8 +172,7 @@ static struct slot find_slot(struct stager *s, const struct record *r, int pass,
     struct ir_node *first =
         ir_binary_with(b, OP_MUL, ir_binary(b, OP_ADD, s->start, s->span.lo), r->length);
     slot.in_buffer = ir_binary(b, OP_ADD, first, is_inward ? ir_binary(b, OP_MIN, at, last) : at);
-    slot.in_local =
-        r->length % 2 ? at : ir_binary(b, OP_ADD, at, ir_binary_with(b, OP_DIV, at, r->length));
+    slot.in_local = ir_binary(b, OP_ADD, at, padding_before(b, r, ahead));
     return slot;
 }
 
