@@ -48,7 +48,7 @@ static struct flags build_flags(const struct backend_device *device, const struc
     int length = snprintf(flags.text, sizeof flags.text, "-cl-std=CL1.2 -w%s", math);
     if (threads)
         (void)snprintf(flags.text + length, sizeof flags.text - (size_t)length,
-                       " -cl-nv-maxrregcount=%d", NVIDIA_REGISTERS / threads);
+                       " -Dweft_caps_registers -cl-nv-maxrregcount=%d", NVIDIA_REGISTERS / threads);
     return flags;
 }
 

@@ -156,6 +156,17 @@ static void print_parameters(struct text *out, const struct kernel_interface *in
         text_add(out, "void)\n");
 }
 
+/* NVIDIA's compiler ignores a cap on registers if it is told the group's size. So the build option
+ * that sets one also defines weft_caps_registers. */
+static void print_group_size(struct text *out, const int size[3])
+{
+    text_format(out,
+                "#ifndef weft_caps_registers\n"
+                "__attribute__((reqd_work_group_size(%d, %d, %d)))\n"
+                "#endif\n",
+                size[0], size[1], size[2]);
+}
+
 static void open_kernel(struct text *out, const struct ir_kernel *kernel,
                         const struct kernel_interface *interface, const char *fields)
 {
@@ -163,9 +174,9 @@ static void open_kernel(struct text *out, const struct ir_kernel *kernel,
     if (count)
         fields = arena_format(out->arena, "    ulong offsets[%d];\n%s", count, fields);
     c_family_argument_block(out, fields);
-    const int *size = kernel->group_size;
-    text_format(out, "kernel __attribute__((reqd_work_group_size(%d, %d, %d))) void %s(", size[0],
-                size[1], size[2], interface->entry);
+    text_add(out, "kernel\n");
+    print_group_size(out, kernel->group_size);
+    text_format(out, "void %s(", interface->entry);
     print_parameters(out, interface);
     text_add(out, "{\n");
     for (int i = 0; i < count; i++)
@@ -207,6 +218,7 @@ void opencl_target_make(struct opencl_target *out, struct opencl_abilities abili
         .max_row_items = UINT32_MAX,
         .max_group_items = abilities.max_group_items,
         .group_stack_bytes = abilities.is_cpu ? CPU_STACK_BYTES : 0,
+        .spills_tile_products = abilities.has_ptx,
         .missing_types = abilities.has_f64 ? 0 : SCALAR_SET(F64),
         .missing_atomic_types = missing_atomics,
         .missing_local_atomic_types = missing_atomics,

@@ -115,6 +115,9 @@ struct target {
     int max_private_bytes; /* of a work-item's own arrays, if below the language's limit */
     int group_stack_bytes; /* where the private arrays of a whole group share one stack */
     struct matrix_unit matrix_unit;
+    /* Held to the registers that let two groups share a multiprocessor, it loses more than that
+     * gains. */
+    bool spills_tile_products;
 
     /* A kernel that needs one of these types, or an atomic on one in global or in local memory, is
      * refused. */

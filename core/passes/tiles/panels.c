@@ -130,7 +130,7 @@ void plan_panels(struct expansion *x, struct product *p)
         choose_strip(x, p, is_on_threads(x) ? THREADS_STRIP : LANES_STRIP, 1);
     }
     try_alternating(x, p);
-    if (p->alternates && wants_company(x, p))
+    if (p->alternates && wants_company(x, p) && !x->b->kernel->target->spills_tile_products)
         x->b->kernel->tiling.resident_groups = 2;
     p->scratch = scratch_for(x, p->step->type, (int64_t)set_count(p) * set_words(p));
     for (enum side side = ROWS; side < SIDES; side++)
